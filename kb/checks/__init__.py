@@ -1,0 +1,1 @@
+"""Whether a statement agrees with its evidence. One check per file."""

@@ -1,0 +1,47 @@
+"""What the checks take and give."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Level = Literal["quoted", "checked", "entailed", "inferred"]
+
+# For each (premise, hypothesis): does the premise entail it?
+Judge = Callable[[Sequence[tuple[str, str]]], Sequence[bool]]
+# For each text: the categories it was flagged for.
+Moderator = Callable[[Sequence[str]], Sequence[Sequence[str]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    text: str
+    context: str = ""  # card, heading path and lead-in, a line each: evidence too, but nothing to be kept
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    text: str
+    evidence: tuple[Evidence, ...]
+    # A "label" is a title, heading or description: free wording, but no figure or name of its own.
+    # A "gap" says what the evidence does not cover, and must assert nothing else.
+    role: Literal["statement", "row", "label", "code", "gap"] = "statement"
+    inferred: bool = False
+    question: str = ""  # its names and figures may appear in an inference, a label or a gap
+    columns: tuple[str, ...] = ()  # of a row, whose cells are joined by " | "
+    language: str = ""  # of code
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    message: str  # what is wrong, and what the source says
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    level: Level | None  # None if there are findings
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def supported(self) -> bool:
+        return not self.findings

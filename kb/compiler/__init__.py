@@ -1,0 +1,1 @@
+"""From raw to pages: extract, plan, write, link."""

@@ -1,0 +1,1 @@
+"""What writes: a server, a coding agent, or the extractive engine."""

@@ -1,0 +1,1 @@
+"""The built-in engine. It only selects and arranges the sources' words."""

@@ -1,0 +1,32 @@
+"""Errors meant for the user. Each message names the cause and the way on."""
+
+from collections.abc import Sequence
+
+
+class KbError(Exception):
+    """Some work failed."""
+
+    exit_status = 1
+
+
+class UsageError(KbError):
+    """Wrong arguments or settings."""
+
+    exit_status = 2
+
+
+class Refused(KbError):
+    """A guard refused the operation. `findings` says what to correct, when text was at fault."""
+
+    exit_status = 3
+
+    def __init__(self, message: str, findings: Sequence[str] = ()) -> None:
+        super().__init__("\n  ".join([message, *findings]))
+        self.findings = tuple(findings)
+
+
+class MissingExtra(UsageError):
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(
+            f"{feature} needs the '{extra}' extra. In a checkout of kb, run: pip install '.[{extra}]'"
+        )

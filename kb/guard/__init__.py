@@ -1,0 +1,1 @@
+"""Every write to the wiki: rounds, rebuilds and the regression check."""

@@ -1,0 +1,1 @@
+"""From files in raw/ to cards and passages."""

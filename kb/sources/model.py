@@ -1,0 +1,59 @@
+"""What kb knows of a source."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+# A "field" is one line of the card as the source states it, such as "Status: Superseded".
+PassageKind = Literal["sentence", "item", "row", "code", "field"]
+
+
+class Passage(NamedTuple):
+    """The smallest thing a statement can cite. A tuple, because a large wiki holds half a million."""
+
+    id: str  # 16 hex digits from source path, headings, text and occurrence under those headings
+    source: str  # "raw/port/survey.md": NFC, with "/"
+    kind: PassageKind
+    text: str  # one line without markup but `code spans`; cells joined by " | "; code as written
+    headings: tuple[str, ...] = ()  # without the source's own title
+    lead_in: str = ""  # a list's lead-in or defined term, a row's header cells, a code block's language
+    block: int = 0  # counts paragraphs, lists, tables and code blocks from 0
+    line: int = 0  # from 1 in the original file; 0 if it was converted
+    place: str = ""  # for people: "line 12", "page 3", "slide 2", "Budget, row 7"
+    anchor: str = ""  # for links: "L12", "page=3"
+    start: int = 0  # offsets into the source's text
+    end: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    title: str
+    author: str = ""
+    date: str = ""
+    status: str = ""
+    successor: str = ""
+    url: str = ""
+
+    @property
+    def superseded(self) -> bool:
+        retired = ("superseded", "deprecated", "obsolete", "withdrawn", "rejected", "廃止")
+        return bool(self.successor) or self.status.casefold().startswith(retired)
+
+    def describe(self) -> str:
+        """The card as one line, the same in prompts and as evidence."""
+        details = [
+            self.author and f"by {self.author}",
+            self.date,
+            self.status and f"status: {self.status}",
+            self.successor and f"superseded by {self.successor}",
+        ]
+        known = "; ".join(filter(None, details))
+        return f"{self.title} ({known})" if known else self.title
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    path: str
+    card: Card
+    passages: tuple[Passage, ...]
+    images: tuple[tuple[str, str], ...] = ()  # (alt text, path under raw/)
+    secrets: int = 0  # how many were masked

@@ -1,0 +1,51 @@
+"""Words and search terms in any script."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+# Scripts written without spaces: Thai, Lao, Myanmar, Khmer, kana, Han. Hangul joins its particles.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_MARKS = "\u0900-\u0963\u0966-\u0dff"  # Indic vowel signs are not \w
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_MARKS}])+(?:\+\+|#(?!\w))?)")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_KANA = re.compile("[\u3041-\u30fa]")
+_JAPANESE = re.compile("[\u3041-\u30ff\u4e00-\u9fff]")
+
+STOPWORDS = frozenset(
+    """a about also an and any are as at be been being but by can could did do does for from had has have
+    he her his how i if in into is it its many may much not of on or our s she should so some such t than
+    that the their them then there these they this those to was we were what when where which while who
+    whom whose why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def fold(text: str) -> str:
+    """Lower case, one width, no accents."""
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed))
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str) -> str:
+    # A stemmer object must not be shared between threads; the cache makes a new one rare.
+    return str(Stemmer.Stemmer("english", 0).stemWord(word)) if word.isascii() else word
+
+
+def terms(text: str) -> list[str]:
+    """Content words as stems, and unspaced scripts as character pairs, in order."""
+    found: list[str] = []
+    for run, word in _TOKEN.findall(fold(text)):
+        if run:
+            found.extend(run[i : i + 2] for i in range(max(1, len(run) - 1)))
+        elif word not in STOPWORDS:
+            found.append(stem(word))
+    return found
+
+
+def is_japanese(text: str) -> bool:
+    return bool(_KANA.search(text)) and len(_JAPANESE.findall(text)) * 4 > len(text)

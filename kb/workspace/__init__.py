@@ -1,0 +1,1 @@
+"""Settings, tracked state, the lock and the git transaction."""

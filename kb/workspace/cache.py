@@ -1,0 +1,86 @@
+""".kb/cache/: whatever is in it can be deleted or damaged, and is made again."""
+
+import os
+import sqlite3
+import threading
+from pathlib import Path
+
+from kb.errors import Refused
+
+CACHE = ".kb/cache"
+
+
+def cache_dir(root: Path) -> Path:
+    folder = root / CACHE
+    if folder.is_symlink() or folder.parent.is_symlink():
+        raise Refused(f"{CACHE} leads through a symbolic link. Remove the link; kb will make a folder.")
+    if not (folder / ".gitignore").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / ".gitignore").write_bytes(b"*\n")
+    return folder
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.getpid()}-{threading.get_ident()}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def open_database(root: Path, name: str, schema: str) -> sqlite3.Connection:
+    """Open .kb/cache/NAME.db, anew if it is unreadable or was made with another `schema` script.
+
+    Statements commit at once unless the caller begins a transaction. Threads may share the connection if
+    they take turns. Damage that shows only later raises sqlite3.DatabaseError: see `discard_databases`.
+    """
+    path = cache_dir(root) / f"{name}.db"
+    try:
+        return _connect(path, schema)
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        _discard(path)
+        return _connect(path, schema)
+
+
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    """Whether starting afresh would help, as it would not with a full disk or a busy file."""
+    passing = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+    return not getattr(error, "sqlite_errorname", "").startswith(passing)
+
+
+def discard_databases(root: Path) -> None:
+    for path in cache_dir(root).glob("*.db"):
+        _discard(path)
+
+
+def _discard(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
+
+
+def _connect(path: Path, schema: str) -> sqlite3.Connection:
+    from zlib import crc32
+
+    version = crc32(schema.encode()) >> 1 or 1
+    database = sqlite3.connect(path, timeout=120, isolation_level=None, check_same_thread=False)
+    try:
+        database.execute("PRAGMA synchronous = OFF")
+        found = database.execute("PRAGMA user_version").fetchone()[0]
+        if found == 0:
+            from filelock import FileLock
+
+            # Two processes may start at once, and changing the journal mode does not wait its turn.
+            with FileLock(path.with_suffix(".lock")):
+                if database.execute("PRAGMA user_version").fetchone()[0] == 0:
+                    database.execute("PRAGMA journal_mode = WAL")
+                    database.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
+        elif found != version:
+            raise sqlite3.DatabaseError("made by another version")
+    except sqlite3.DatabaseError:
+        database.close()
+        raise
+    return database

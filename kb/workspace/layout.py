@@ -1,0 +1,56 @@
+"""Where things are in a workspace."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+INDEX = "wiki/index.md"
+SUB_INDEXES = "wiki/index/"
+OVERVIEW = "wiki/overview.md"
+LOG = "wiki/log.md"
+SOURCES = "wiki/sources/"
+TOPICS = "wiki/topics/"
+ANSWERS = "wiki/answers/"
+NOTES = "wiki/notes/"
+
+
+def is_generated(path: str) -> bool:
+    """Whether this is a page whose statements kb answers for. The index and the log hold none."""
+    return path == OVERVIEW or (path.startswith((SOURCES, TOPICS, ANSWERS)) and path.endswith(".md"))
+
+
+def is_index(path: str) -> bool:
+    return path == INDEX or path.startswith(SUB_INDEXES)
+
+
+def wiki_files(root: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Every markdown file under wiki/ by its NFC path, in no order. Links and dot-folders are skipped."""
+    folders = [] if (root / "wiki").is_symlink() else [("wiki", str(root / "wiki"))]
+    while folders:
+        relative, folder = folders.pop()
+        try:
+            entries = list(os.scandir(folder))
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        for entry in entries:
+            if entry.name.startswith("."):
+                continue
+            path = f"{relative}/{unicodedata.normalize('NFC', entry.name)}"
+            if entry.is_dir(follow_symlinks=False):
+                folders.append((path, entry.path))
+            elif path.endswith(".md") and entry.is_file(follow_symlinks=False):
+                yield path, entry
+
+
+def decode(content: bytes) -> str:
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def read_text(root: Path, path: str) -> str | None:
+    """A page or state file with LF line ends, or None if there is none. A link is never followed."""
+    file = root / path
+    try:
+        return None if file.is_symlink() else decode(file.read_bytes())
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return None
