@@ -1,0 +1,61 @@
+"""A source's card, from its frontmatter, header lines and document properties."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from kb.sources.model import Card
+from kb.sources.passages import label
+
+# For each part of the card, the names that sources give it, best first.
+_NAMES = {
+    "title": ("title", "subject", "タイトル", "題名", "件名"),
+    "author": ("author", "authors", "by", "from", "creator", "著者", "作成者", "筆者", "執筆者"),
+    "date": ("date", "published", "created", "updated", "last-updated", "日付", "作成日", "公開日", "更新日"),
+    "status": ("status", "ステータス", "状態"),
+    "successor": ("superseded-by", "successor", "replaced-by", "obsoleted-by", "後継"),
+    "url": ("url", "source", "link"),
+}
+_STATED = frozenset(
+    [name for part in ("author", "date", "status", "successor") for name in _NAMES[part]]
+    + ["replaces", "supersedes", "obsoletes", "requires", "version", "python-version", "type", "バージョン"]
+)
+_SERIES = ("pep", "rfc")
+_ADDRESS = re.compile(r"\s?[<(]?(?<![\w.+-])[\w.+-]++@[\w.-]++[>)]?|\s?<[\w.+-]++ at [\w. -]++>")
+
+
+def field_name(name: str) -> str:
+    return re.sub(r"[\s_]+", "-", name.strip().casefold())
+
+
+def is_stated(name: str) -> bool:
+    """Whether a header field says something that a statement might cite."""
+    return name in _STATED
+
+
+def is_card_field(name: str) -> bool:
+    return name in _STATED or name in _SERIES or name in _NAMES["title"] or name == "url"
+
+
+def without_addresses(text: str) -> str:
+    """E-mail addresses overwritten with gaps."""
+    return _ADDRESS.sub(lambda match: "\0" * len(match[0]), text)
+
+
+def make_card(path: str, properties: Mapping[str, str], first_heading: str) -> Card:
+    found = {
+        part: next((properties[name] for name in names if properties.get(name, "").strip()), "")
+        for part, names in _NAMES.items()
+    }
+    for series in _SERIES:
+        if properties.get(series, "").isdigit():
+            found["title"] = f"{series.upper()} {properties[series]}: {found['title']}".rstrip(": ")
+            if re.fullmatch(r"[\d, ]+", found["successor"]):
+                found["successor"] = re.sub(r"\d+", rf"{series.upper()} \g<0>", found["successor"])
+    url = label(found.pop("url"), 2000)
+    found["author"] = without_addresses(found["author"]).strip("\0 ,")
+    found["title"] = label(found["title"]) or first_heading or PurePosixPath(path).stem
+    return Card(
+        **{part: label(value) for part, value in found.items()},
+        url=url if re.fullmatch(r"https?://\S+", url) else "",
+    )

@@ -1,0 +1,46 @@
+"""The two steps between a file and its passages: a document, then its blocks."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from kb.sources.model import PassageKind
+
+# Markup is overwritten with GAP instead of being cut out, so that offsets stay exact.
+GAP = "\0"
+CELL_BORDER = "\1"
+
+
+class Place(NamedTuple):
+    line: int  # the first line of the document's text that it covers, from 1
+    label: str
+    anchor: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A file as text."""
+
+    text: str
+    syntax: Literal["markdown", "rst", "plain", "code"] = "markdown"
+    places: list[Place] | None = None  # None: the text's lines are the file's
+    properties: dict[str, str] = field(default_factory=dict)  # for the card
+    language: str = ""  # of source code
+
+
+class Block(NamedTuple):
+    kind: PassageKind | Literal["heading"]
+    start: int
+    marked: str  # as long as the stretch of text it stands for
+    number: int = 0  # shared by the items of a list and the rows of a table; a heading's level
+    lead_in: str = ""
+
+
+@dataclass(slots=True)
+class Outline:
+    blocks: list[Block] = field(default_factory=list)
+    properties: dict[str, str] = field(default_factory=dict)
+    images: list[tuple[str, str]] = field(default_factory=list)  # (alt text, target as written)
+
+
+def gaps(length: int) -> str:
+    return GAP * length

@@ -1,0 +1,115 @@
+"""From blocks to passages, with ids, offsets and places."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+
+from kb.sources.document import CELL_BORDER, GAP, Block, Document
+from kb.sources.limits import MAX_LABEL_CHARS, MAX_LEAD_IN_CHARS, MAX_PASSAGE_CHARS
+from kb.sources.model import Passage
+from kb.sources.sentences import bounded_spans, flatten, join_wraps, sentence_spans
+from kb.text.digest import digest
+from kb.text.printable import shorten
+from kb.text.secrets import mask_secrets
+
+_LONG_ITEM = 500
+_MAX_HEADINGS = 6
+_KEPT = re.compile(r"[^\0]+")
+_WORD = re.compile(r"[^\W_]")
+
+
+def make_passages(path: str, document: Document, blocks: list[Block], title: str) -> tuple[Passage, ...]:
+    passages: list[Passage] = []
+    open_headings: list[tuple[int, str]] = []
+    headings: tuple[str, ...] = ()
+    seen: Counter[tuple[tuple[str, ...], str]] = Counter()
+    place_lines = [place.line for place in document.places or ()]
+    line, counted_to = 1, 0
+    number, last_group = -1, None
+    for block in blocks:
+        if block.kind == "heading":
+            name = label(flatten(block.marked))
+            open_headings = [entry for entry in open_headings if entry[0] < block.number]
+            if name and (open_headings or name != title):
+                open_headings.append((block.number, name))
+            headings = tuple(name for _, name in open_headings[-_MAX_HEADINGS:])
+            continue
+        lead_in = block.lead_in and label(block.lead_in, MAX_LEAD_IN_CHARS)
+        for start, end, text in _pieces(block):
+            if block.number != last_group:
+                number, last_group = number + 1, block.number
+            line += document.text.count("\n", counted_to, start) - document.text.count(
+                "\n", start, counted_to
+            )
+            counted_to = start
+            if document.places is None:
+                where = (line, f"line {line}", f"L{line}")
+            elif index := bisect_right(place_lines, line):
+                where = (0, *document.places[index - 1][1:])
+            else:
+                where = (0, "", "")
+            seen[headings, text] += 1
+            name = digest(path, "\n".join(headings), text, str(seen[headings, text]))
+            passages.append(
+                Passage(name, path, block.kind, text, headings, lead_in, number, *where, start, end)
+            )
+    return tuple(passages)
+
+
+def label(text: str, limit: int = MAX_LABEL_CHARS) -> str:
+    return shorten(mask_secrets(text[: 20 * limit])[0], limit)
+
+
+def _pieces(block: Block) -> Iterator[tuple[int, int, str]]:
+    is_code = block.kind == "code"
+    marked = block.marked if is_code else join_wraps(block.marked)
+    clean = marked.replace(GAP, "")
+    offsets = _Offsets(marked) if len(clean) != len(marked) else None
+    by_sentence = block.kind == "sentence" or (block.kind == "item" and len(clean) > _LONG_ITEM)
+    done = 0
+    for span in sentence_spans(clean) if by_sentence else [(0, len(clean))]:
+        short = span[1] - span[0] <= MAX_PASSAGE_CHARS // 3
+        for start, end in [span] if short else bounded_spans(clean, *span, by_line=is_code):
+            piece = clean[start:end]
+            body = piece.rstrip().lstrip("\n") if is_code else piece.strip()
+            if not body or not (is_code or _WORD.search(body)):
+                continue
+            start += piece.find(body)
+            end = start + len(body)
+            text = body if is_code else " ".join(body.replace(CELL_BORDER, " | ").split())
+            if offsets:
+                start, end = offsets.widen(start, end, done) if not is_code else offsets.exact(start, end)
+                done = end
+                # Escapes and emphasis may have hidden a secret from the first masking.
+                text = text if is_code else mask_secrets(text)[0]
+            yield block.start + start, block.start + end, text
+
+
+class _Offsets:
+    """Maps positions in text without gaps back to the marked text."""
+
+    def __init__(self, marked: str) -> None:
+        self._marked = marked
+        self._clean_starts: list[int] = []
+        self._shifts: list[int] = []
+        length = 0
+        for run in _KEPT.finditer(marked):
+            self._clean_starts.append(length)
+            self._shifts.append(run.start() - length)
+            length += run.end() - run.start()
+
+    def exact(self, start: int, end: int) -> tuple[int, int]:
+        return self._marked_position(start), self._marked_position(end - 1) + 1
+
+    def widen(self, start: int, end: int, floor: int) -> tuple[int, int]:
+        """The span with the markup that touches it."""
+        start, end = self.exact(start, end)
+        while start > floor and self._marked[start - 1] == GAP:
+            start -= 1
+        while self._marked[end : end + 1] == GAP:
+            end += 1
+        return start, end
+
+    def _marked_position(self, position: int) -> int:
+        return position + self._shifts[bisect_right(self._clean_starts, position) - 1]

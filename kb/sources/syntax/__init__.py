@@ -1,0 +1,1 @@
+"""One parser per syntax, each from text to blocks with exact offsets."""

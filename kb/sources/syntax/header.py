@@ -1,0 +1,94 @@
+"""Frontmatter, mail-style headers and bylines."""
+
+import re
+
+from kb.sources.card import field_name, is_card_field, is_stated, without_addresses
+from kb.sources.document import GAP, Block, Outline, gaps
+from kb.sources.sentences import flatten
+
+_FRONTMATTER = re.compile(r"\n*(---|\+\+\+)[ \t]*\n((?:.*\n){0,500}?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
+_ENTRY = re.compile(r"^([^\W\d][\w -]{0,40}?)[ \t]*[:=](.*(?:\n(?:[ \t]+|- ).*)*)", re.MULTILINE)
+_FIELD = re.compile(
+    r"[\0:]*+([^\W\d][\w -]{0,30}+)\0*+(?::\0*+(?=\s|$)|：|:(?=[^\0-~]))(.*(?:\n[ \t]+.*)*)\n?"
+)
+_HEADER_GROUP = -1
+_NEAR_TOP = 3
+
+
+def read_frontmatter(text: str, outline: Outline) -> int:
+    """Note its fields, and return the offset at which the body starts."""
+    match = _FRONTMATTER.match(text)
+    entries = list(_ENTRY.finditer(text, *match.span(2))) if match else []
+    if not match or not (entries or not match[2].strip()):
+        return 0
+    for entry in entries:
+        name = field_name(entry[1])
+        if not (is_card_field(name) or name in ("source", "link")):
+            continue
+        value = _scalar(entry[2])
+        outline.properties.setdefault(name, value)
+        stated = without_addresses(f"{entry[1]}: {value}").replace(GAP, "")
+        if is_stated(name) and value:
+            marked = stated if len(stated) <= len(entry[0]) else entry[0]
+            outline.blocks.append(
+                Block("field", entry.start(), marked.ljust(len(entry[0]), GAP), _HEADER_GROUP)
+            )
+    return match.end()
+
+
+def read_fields(start: int, marked: str, outline: Outline) -> bool:
+    """Take a paragraph near the top as header fields, if that is what all its lines are."""
+    if len(marked) > 10_000 or not _is_near_top(outline):
+        return False
+    fields, at = [], 0
+    while match := _FIELD.match(marked, at):
+        fields.append((field_name(match[1]), match))
+        at = match.end()
+    if marked[at:].strip() or not any(is_card_field(name) for name, _ in fields):
+        return False
+    is_series = fields[0][0] in ("pep", "rfc")
+    for name, match in fields:
+        value = flatten(match[2])
+        if is_card_field(name):
+            outline.properties.setdefault(name, value)
+        # A person's own fields, such as "Attendees", are content; a series' bookkeeping is not.
+        if value and (is_stated(name) or not (is_series or is_card_field(name))):
+            line = without_addresses(match[0].rstrip("\n"))
+            line = gaps(1) + line[1:] if line.startswith(":") else line
+            outline.blocks.append(Block("field", start + match.start(), line, _HEADER_GROUP))
+    return True
+
+
+def _is_near_top(outline: Outline) -> bool:
+    body = [block for block in outline.blocks[:50] if block.kind != "field"]
+    return len(body) <= _NEAR_TOP and len(outline.blocks) < 50 and sum(b.kind == "heading" for b in body) < 2
+
+
+def _scalar(written: str) -> str:
+    """A YAML or TOML value as text. Nothing is retyped: version 1.10 stays 1.10."""
+    written = written.strip(" \t")
+    if not re.match(r"""["'\[{|>\n]""", written):
+        return flatten(written.split(" #")[0])
+    import yaml
+
+    try:
+        return _join(yaml.compose("value: " + written[:4000], yaml.BaseLoader).value[0][1].value)
+    except (yaml.YAMLError, RecursionError):
+        return flatten(written)
+
+
+def _join(value: object) -> str:
+    if isinstance(value, str):
+        return flatten(value)
+    entries = value if isinstance(value, list) else []
+    return ", ".join(filter(None, map(_entry_name, entries)))
+
+
+def _entry_name(entry: object) -> str:
+    """A list's scalar, or the "name" of a mapping."""
+    if isinstance(entry, tuple):
+        return str(entry[1].value) if entry[0].value == "name" and isinstance(entry[1].value, str) else ""
+    value = getattr(entry, "value", "")
+    if isinstance(value, list):
+        return next(filter(None, (_entry_name(pair) for pair in value if isinstance(pair, tuple))), "")
+    return flatten(value)

@@ -1,0 +1,143 @@
+"""Markdown's blocks, found by markdown-it."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from kb.sources.document import CELL_BORDER, GAP, Block, Outline, gaps
+from kb.sources.limits import MAX_NESTING, too_deep
+from kb.sources.sentences import flatten, introduces, last_sentence
+from kb.sources.syntax.header import read_fields, read_frontmatter
+from kb.sources.syntax.markdown_inline import MarkdownInline
+
+_HIDDEN_HTML = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_FOOTNOTE = re.compile(r"^\[(?=\^[^\]\s]{1,50}\]:)", re.MULTILINE)
+_HEADING_ID = re.compile(r"\{#[\w-]+\}$")
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_NESTING + 2})
+    parser.enable("table").disable(["inline", "text_join", "normalize"])
+    parser.parse("a\n\n- b")  # its rule chains are built on first use, which is not safe between threads
+    return parser
+
+
+def parse_markdown(text: str) -> Outline:
+    return _Walk(text).outline
+
+
+@dataclass
+class _List:
+    lead_in: str
+    item: str = ""  # the current item's first paragraph
+
+
+class _Walk:
+    def __init__(self, text: str) -> None:
+        self.outline = Outline()
+        body = read_frontmatter(text, self.outline)
+        self._lines = text[body:].split("\n")
+        self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=body))
+        self._lists: list[_List] = []
+        self._group = 0
+        self._introduction = ""  # the paragraph just read
+        self._header = ""
+        environment: dict[str, Any] = {}
+        # A footnote of one word would otherwise be swallowed as a link definition.
+        shielded = _FOOTNOTE.sub("\4", text[body:]) if "[^" in text else text[body:]
+        tokens = _parser().parse(shielded, environment)
+        self._inline = MarkdownInline(environment.get("references", {}), self.outline.images)
+        for index, token in enumerate(tokens):
+            if token.level > 2 * MAX_NESTING:
+                raise too_deep()
+            if token.type in ("bullet_list_close", "ordered_list_close"):
+                self._lists.pop()
+            elif token.map and token.type != "inline":
+                self._visit(token, tokens[min(index + 1, len(tokens) - 1)], tokens[index - 1], token.map[0])
+
+    def _visit(self, token: Token, following: Token, previous: Token, line: int) -> None:
+        introduction, self._introduction = self._introduction, ""
+        if token.level == 0 or not (self._lists or token.type in ("tr_open", "tbody_open")):
+            self._group += 1
+        match token.type:
+            case "paragraph_open":
+                self._paragraph(*self._locate(line, following.content))
+            case "heading_open":
+                start, marked = self._locate(line, _HEADING_ID.sub("", following.content))
+                self.outline.blocks.append(
+                    Block("heading", start, self._inline.mark(marked), int(token.tag[1]))
+                )
+            case "bullet_list_open" | "ordered_list_open":
+                self._lists.append(_List(self._list_lead_in(introduction)))
+            case "list_item_open":
+                self._lists[-1].item = ""
+            case "tr_open":
+                self._row(line, is_header=previous.type == "thead_open")
+            case "fence" | "code_block":
+                start, marked = self._locate(line + (token.type == "fence"), token.content.rstrip("\n"))
+                language = re.match(r"[\w+#.-]*", token.info.strip())
+                self._group += 1
+                self.outline.blocks.append(
+                    Block("code", start, marked, self._group, language[0] if language else "")
+                )
+                self._group += 1
+            case "html_block":
+                start, marked = self._locate(line, token.content.rstrip("\n"))
+                self._paragraph(start, _HIDDEN_HTML.sub(lambda match: gaps(len(match[0])), marked))
+
+    def _locate(self, first: int, content: str) -> tuple[int, str]:
+        """The content laid over its lines, with gaps for quote marks, bullets and indentation."""
+        marked = []
+        for line, part in zip(
+            self._lines[first : first + content.count("\n") + 1], content.split("\n"), strict=False
+        ):
+            part = part.replace("\4", "[")
+            at = line.rfind(part)
+            if at < 0:  # markdown-it has turned part of a tab into spaces
+                part = part.lstrip()
+                at = max(0, line.rfind(part))
+            marked.append((gaps(at) + part).ljust(len(line), GAP))
+        whole = "\n".join(marked)
+        body = whole.lstrip(GAP)
+        return self._starts[first] + len(whole) - len(body), body.rstrip(GAP)
+
+    def _paragraph(self, start: int, marked: str) -> None:
+        marked = self._inline.mark(marked)
+        if read_fields(start, marked, self.outline):
+            return
+        self._introduction = marked
+        if not self._lists:
+            self.outline.blocks.append(Block("sentence", start, marked, self._group))
+        elif (current := self._lists[-1]).item:
+            self.outline.blocks.append(Block("sentence", start, marked, self._group, current.item))
+        else:
+            current.item = flatten(marked[:2000])
+            self.outline.blocks.append(Block("item", start, marked, self._group, current.lead_in))
+
+    def _list_lead_in(self, introduction: str) -> str:
+        sentence = last_sentence(flatten(introduction))
+        if self._lists:
+            return sentence or self._lists[-1].item
+        return sentence if introduces(sentence) else ""
+
+    def _row(self, line: int, *, is_header: bool) -> None:
+        whole = self._lines[line]
+        row = whole.lstrip("> \t").removeprefix("|")
+        start = self._starts[line] + len(whole) - len(row)
+        cells = _CELL_BORDER.split(row.rstrip())
+        if not cells[-1]:
+            cells.pop()
+        marked = CELL_BORDER.join(self._inline.mark(cell).replace("\\|", GAP + "|") for cell in cells)
+        if not is_header:
+            self.outline.blocks.append(Block("row", start, marked, self._group, self._header))
+            return
+        self._header = flatten(marked) if flatten(marked).strip("| ") else ""
+        if line + 2 >= len(self._lines) or not self._lines[line + 2].strip("> \t"):
+            self.outline.blocks.append(Block("row", start, marked, self._group))

@@ -1,0 +1,103 @@
+"""Overwrites markdown's inline markup with gaps. markdown-it gives no offsets inside a block."""
+
+import html
+import re
+
+from kb.sources.document import GAP, gaps
+from kb.text.printable import printable
+
+_TARGET = r"\((?:[^()\n]|\([^()\n]{0,200}+\)|\n(?!\n)){0,2000}+\)"
+_LABEL = r"(?:[^\[\]\\]|\\.|\[[^\[\]]{0,200}+\]){0,500}+"
+_TAGS = (
+    "a|abbr|b|big|blockquote|br|center|cite|code|dd|del|details|div|dl|dt|em|figcaption|figure|font|h[1-6]|hr|i"
+    "|img|ins|kbd|li|mark|ol|p|picture|pre|q|s|samp|section|small|source|span|strike|strong|sub|summary|sup"
+    "|table|tbody|td|tfoot|th|thead|tr|tt|u|ul|var"
+)
+_MARKUP = re.compile(
+    r"(?=[\\`!\[<&])(?:"
+    r"(?P<escape>\\[!-/:-@\[-`{-~\n])"
+    r"|(?P<code>(?<!`)(?P<ticks>`{1,5}+)(?!`)(?P<span>.{1,1000}?)(?<!`)(?P=ticks)(?!`))"
+    r"|(?P<wiki>!?\[\[(?P<page>[^\[\]|\n]{1,300})(?:\|(?P<shown>[^\[\]\n]{1,300}))?\]\])"
+    r"|(?P<note>\[\^[^\]\s]{1,50}\]:?|\[![A-Za-z]{3,12}\][+-]?)"
+    rf"|(?P<link>!?\[(?P<label>{_LABEL})\](?P<target>{_TARGET}|\[[^\[\]]{{0,100}}\])?)"
+    r"|(?P<auto><(?:https?://|mailto:|[\w.+-]{1,64}@)[^\s<>]{1,2000}>)"
+    rf"|(?P<tag><!--.{{0,1000}}?-->|</?(?i:{_TAGS})(?:\s[^<>]{{0,2000}})?/?>)"
+    r"|(?P<entity>&#?\w{1,32};))",
+    re.DOTALL,
+)
+_ANY_MARKUP = re.compile(r"[\\`\[<&*_~]")
+_EMPHASIS = [
+    (mark[0], re.compile(pattern, re.DOTALL))
+    for mark, pattern in [
+        ("*", r"(\*\*)(?![\s*])([^*]{1,2000}+)(?<!\s)\*\*"),
+        ("*", r"(\*)(?<![0-9A-Za-z*/]\*)(?![\s*.,)/])([^*]{1,2000}+)(?<![\s/])\*(?![0-9A-Za-z])"),
+        ("*", r"(\*\*)(?![\s*])([^*]{1,2000}+)(?<!\s)\*\*"),
+        ("_", r"(__)(?<!\w__)(?![\s_])(?![a-z]+__)([^_]{1,2000}+)(?<!\s)__(?!\w)"),
+        ("_", r"(_)(?<!\w_)(?![\s_])([^_]{1,2000}+)(?<!\s)_(?!\w)"),
+    ]
+]
+_BREAKING_TAG = re.compile(r"</?(?:br|p|div|li|t[dhr]|h\d|d[dt]|summary)\b", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\b(src|alt)=["']([^"']*)""")
+# Stand-ins keep literal characters from being read as emphasis.
+_HIDE, _SHOW = str.maketrans("*_", "\2\3"), str.maketrans("\2\3", "*_")
+
+
+class MarkdownInline:
+    def __init__(self, references: dict[str, dict[str, str]], images: list[tuple[str, str]]) -> None:
+        self._references = references
+        self._images = images
+
+    def mark(self, text: str) -> str:
+        if not _ANY_MARKUP.search(text):
+            return text
+        text = _MARKUP.sub(self._replace, text)
+        for sign, pattern in _EMPHASIS:
+            if sign in text:
+                text = pattern.sub(lambda match: gaps(len(match[1])) + match[2] + gaps(len(match[1])), text)
+        return text.translate(_SHOW) if "\2" in text or "\3" in text else text
+
+    def _replace(self, match: re.Match[str]) -> str:
+        whole = match[0]
+        match match.lastgroup:
+            case "escape":
+                shown = GAP + whole[1].translate(_HIDE)
+            case "code":
+                shown = f"`{match['span'].strip()}`".translate(_HIDE)
+            case "wiki" if whole[0] == "!":
+                self._images.append(("", match["page"]))
+                shown = ""
+            case "wiki":
+                shown = match["shown"] or match["page"]
+            case "link":
+                shown = self._link(match)
+            case "auto":
+                shown = GAP + whole[1:-1].translate(_HIDE)
+            case "tag":
+                shown = self._tag(whole)
+            case "entity":
+                shown = printable(html.unescape(whole)).translate(_HIDE)
+            case _:
+                shown = ""
+        return shown.ljust(len(whole), GAP)
+
+    def _link(self, match: re.Match[str]) -> str:
+        label, target = match["label"], match["target"] or ""
+        opening = match[0][: match.start("label") - match.start()]
+        if target.startswith("("):
+            address = re.sub(r"""\s["'].*""", "", target[1:-1].strip()).strip("<>")
+        elif found := self._references.get(" ".join((target[1:-1] or label).split()).upper()):
+            address = found["href"]
+        else:
+            return f"{opening}{_MARKUP.sub(self._replace, label)}]{target}"
+        if opening == "![":
+            self._images.append((label, address))
+            return ""
+        return GAP + _MARKUP.sub(self._replace, label)
+
+    def _tag(self, tag: str) -> str:
+        if tag[:4].lower() == "<img":
+            attributes = dict(_ATTRIBUTE.findall(tag))
+            self._images.append((attributes.get("alt", ""), attributes.get("src", "")))
+        if tag.lower() == "<sup>":
+            return "^"  # 10<sup>3</sup> is not 103
+        return " " if _BREAKING_TAG.match(tag) else ""
