@@ -1,0 +1,23 @@
+"""The few words that code, not a source or a model, puts on a page."""
+
+_LABELS = {
+    "see_also": ("See also", "関連項目"),
+    "sources": ("Sources", "出典"),
+    "topics": ("Topics", "トピック"),
+    "parts": ("Parts", "詳細"),
+    "part_of": ("Part of", "上位の項目"),
+    "answers": ("Answers", "回答"),
+    "questions": ("Filed questions", "保存された質問"),
+    "unused": ("Not used in any topic", "どのトピックにも使われていない内容"),
+    "original": ("Original", "原文"),
+    "overview": ("Overview", "概要"),
+    "index": ("Index", "索引"),
+    "differences": ("Where the sources differ", "出典間の相違"),
+    "source": ("Source", "出典"),
+    "says": ("Says", "記述"),
+}
+
+
+def label(key: str, language: str) -> str:
+    english, japanese = _LABELS[key]
+    return japanese if language.lower().replace("_", "-").partition("-")[0] == "ja" else english

@@ -1,0 +1,94 @@
+"""Links the first mention of each topic."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from kb.pages.markup import code_spans
+from kb.pages.model import Block, Link
+from kb.text.words import UNSPACED
+
+_KANJI = "\u3005\u3400-\u9fff"
+_KATAKANA = "\u30a1-\u30fa\u30fc"
+# A name must match whole tokens: so never part of a word, of a compound, or of C++ or Node.js.
+_LETTER = rf"[^\W{UNSPACED}]"
+_TOKEN = re.compile(
+    rf"{_LETTER}+(?:[.-]{_LETTER}+)*(?:\++|#)?|[{_KANJI}]+|[{_KATAKANA}]+|[\uac00-\ud7af]+|\S"
+)
+_UNTOUCHABLE = re.compile(r'"[^"]*"|“[^”]*”|「[^」]*」|『[^』]*』|«[^»]*»|(?:://|www\.)[!-~]+|@[!-~]+')
+
+_Names = dict[str, list[tuple[tuple[str, ...], str]]]
+
+
+def insert_links(blocks: Sequence[Block], targets: Mapping[str, str]) -> tuple[Block, ...]:
+    """`targets` maps names and aliases to page paths. Links that the blocks had are dropped."""
+    names: _Names = defaultdict(list)
+    for name in sorted(targets, key=lambda name: (-len(name), name)):
+        if tokens := _tokens(name):
+            names[_root(tokens[0])].append((tokens, targets[name]))
+    linked: set[str] = set()
+    result = []
+    for block in blocks:
+        statements = []
+        for statement in block.statements:
+            links = []
+            if names and block.form not in ("heading", "code") and not statement.attribution:
+                for link in _mentions(statement.text, names):
+                    if link.target not in linked:
+                        linked.add(link.target)
+                        links.append(link)
+            unchanged = not links and not statement.links
+            statements.append(statement if unchanged else replace(statement, links=tuple(links)))
+        result.append(replace(block, statements=tuple(statements)))
+    return tuple(result)
+
+
+def _mentions(text: str, names: _Names) -> Iterator[Link]:
+    """In reading order. Where two overlap, the longer wins."""
+    tokens = list(_TOKEN.finditer(text))
+    found = []
+    for index, token in enumerate(tokens):
+        for name, target in names.get(_root(token[0]), ()):
+            words = tokens[index : index + len(name)]
+            if len(words) == len(name) and all(map(_same_word, name, (word[0] for word in words))):
+                found.append(Link(text[token.start() : words[-1].end()], target, token.start()))
+                break
+    if not found:
+        return
+    taken = code_spans(text) + [each.span() for each in _UNTOUCHABLE.finditer(text)]
+    chosen = []
+    for link in sorted(found, key=lambda link: -len(link.text)):
+        end = link.start + len(link.text)
+        if not any(link.start < right and left < end for left, right in taken):
+            taken.append((link.start, end))
+            chosen.append(link)
+    yield from sorted(chosen, key=lambda link: link.start)
+
+
+@lru_cache(maxsize=100_000)
+def _tokens(name: str) -> tuple[str, ...]:
+    return tuple(_TOKEN.findall(name))
+
+
+@lru_cache(maxsize=100_000)
+def _root(word: str) -> str:
+    """The same for a singular and its plural, and for some other words."""
+    return word.lower().rstrip("seiy")
+
+
+def _same_word(name: str, word: str) -> bool:
+    if name == word:
+        return True
+    is_acronym = len(name) <= 2 or any(char.isupper() for char in name[1:])
+    if is_acronym:
+        return len(name) > 1 and name.isupper() and word == f"{name}s"
+    name, word = name.lower(), word.lower()
+    return name == word or word == _plural(name) or (len(word) > 3 and name == _plural(word))
+
+
+def _plural(word: str) -> str:
+    if word.endswith(("s", "x", "z", "ch", "sh")):
+        return f"{word}es"
+    return f"{word[:-1]}ies" if word.endswith("y") and word[-2:-1] not in "aeiou" else f"{word}s"

@@ -1,0 +1,25 @@
+"""File names for pages."""
+
+import re
+import unicodedata
+
+from kb.text.digest import digest
+
+_MAX_BYTES = 80
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+
+
+def file_stem(title: str) -> str:
+    """Valid on Windows and in Obsidian. Different titles can share a stem: the caller settles that."""
+    text = unicodedata.normalize("NFC", unicodedata.normalize("NFKC", title).lower())
+    text = re.sub(r"(?<=[^\W\d])#(?!\w)", " sharp ", text)
+    text = re.sub(r"['’]", "", text)
+    kept = "".join(char if char == "+" or unicodedata.category(char)[0] in "LMN" else " " for char in text)
+    stem = "-".join(kept.split())
+    if not stem:
+        return f"page-{digest(title, length=8)}"
+    if len(stem.encode()) > _MAX_BYTES:
+        # Long titles often differ only at the end.
+        head = stem.encode()[: _MAX_BYTES - 9].decode(errors="ignore").rstrip("-")
+        return f"{head}-{digest(stem, length=8)}"
+    return f"{stem}-page" if _WINDOWS_DEVICE.fullmatch(stem) else stem

@@ -1,0 +1,76 @@
+"""Tells a page's lines apart without parsing it: prose, code, footnotes and keep blocks."""
+
+import re
+from typing import Literal, NamedTuple
+
+_CLOSE_KEEP = "<!-- /kb:keep -->"
+FOOTNOTE = re.compile(r" {0,3}\[\^([^\]\s]+)\]:[ \t]*(.*)")
+_MARKER = re.compile(r" {0,3}<!--\s*(/?)kb:keep\s*-->\s*")
+_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)")
+
+Kind = Literal["prose", "code", "footnote", "keep"]
+
+
+class KeepBlock(NamedTuple):
+    start: int
+    end: int  # the line after it
+    text: str  # with its markers, and closed even if its author forgot to
+
+
+class Regions(NamedTuple):
+    lines: list[str]
+    kinds: list[Kind]
+    keeps: list[KeepBlock]
+
+    def body_end(self) -> int:
+        """The line after the last one with text that comes before the footnotes."""
+        end = self.kinds.index("footnote") if "footnote" in self.kinds else len(self.lines)
+        return self.before_blanks(end)
+
+    def before_blanks(self, end: int) -> int:
+        while end and not self.lines[end - 1].strip():
+            end -= 1
+        return end
+
+
+def regions(text: str) -> Regions:
+    lines = text.split("\n")
+    kinds: list[Kind] = []
+    keeps = []
+    fence = ""
+    while len(kinds) < len(lines):
+        line = lines[len(kinds)]
+        was_open, fence = fence, _fence_after(line, fence)
+        if was_open or fence:
+            kinds.append("code")
+        elif (marker := _MARKER.fullmatch(line)) and not marker[1]:
+            block = _keep_block(lines, len(kinds))
+            keeps.append(block)
+            kinds.extend("keep" for _ in range(block.start, block.end))
+        else:
+            kinds.append("footnote" if FOOTNOTE.match(line) else "prose")
+    return Regions(lines, kinds, keeps)
+
+
+def _fence_after(line: str, fence: str) -> str:
+    found = _FENCE.match(line)
+    if not found:
+        return fence
+    if not fence:
+        return found[1]
+    return "" if found[1].startswith(fence) and not found[2].strip() else fence
+
+
+def _keep_block(lines: list[str], start: int) -> KeepBlock:
+    fence = ""
+    for number in range(start + 1, len(lines)):
+        fence = _fence_after(lines[number], fence)
+        if not fence and (marker := _MARKER.fullmatch(lines[number])) and marker[1]:
+            return KeepBlock(start, number + 1, "\n".join(lines[start : number + 1]))
+    end = next((n for n in range(start, len(lines)) if FOOTNOTE.match(lines[n])), len(lines))
+    while not lines[end - 1].strip():
+        end -= 1
+    fence = ""
+    for line in lines[start:end]:
+        fence = _fence_after(line, fence)
+    return KeepBlock(start, end, "\n".join([*lines[start:end], *filter(None, [fence]), _CLOSE_KEEP]))

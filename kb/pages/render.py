@@ -1,0 +1,178 @@
+"""A Page as markdown."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+
+from kb.pages.frontmatter import write_frontmatter
+from kb.pages.markup import (
+    INFERRED,
+    MISSING,
+    TRANSLATION,
+    at_line_start,
+    code_spans,
+    escape,
+    link_markup,
+    link_text,
+    text_markup,
+)
+from kb.pages.model import Block, Footnote, Link, LinkList, Page, Statement
+from kb.pages.stops import inner_stops
+from kb.pages.targets import file_href, href, is_address
+from kb.text.printable import one_line, printable
+
+_LABEL_DIGITS = 8
+_CELL_BORDER = re.compile(r"(?<![^ ])\|(?![^ ])")
+_UNSPACED_END = re.compile("[\u3001-\u9fff\uff00-\uffef]$")
+_LANGUAGE = re.compile(r"[\w+#.-]{1,30}")
+# Obsidian, its common plug-ins or GitHub would run or draw these instead of showing them.
+_RUNNING_LANGUAGE = re.compile(
+    r"(?:dataview|datacore|templater|meta-bind|js-engine|run-|ad-|button|chart|excalidraw).*"
+    r"|query|tasks|base|mermaid|math|tracker|leaflet|geojson|topojson|stl|plantuml",
+    re.IGNORECASE,
+)
+
+
+def render(page: Page, wikilinks: bool = False) -> str:
+    writer = _Writer(page, wikilinks)
+    footnotes = {
+        label: page.footnotes[cite] for cite, label in writer.labels.items() if cite in page.footnotes
+    }
+    properties = write_frontmatter(
+        {
+            "type": page.type,
+            "title": page.title,
+            "description": page.description,
+            "aliases": page.aliases,
+            "sources": sorted({note.source for note in footnotes.values() if note.source}),
+        }
+    )
+    parts = [
+        f"{properties}\n# {escape(one_line(page.title))}",
+        *(writer.block(block) for block in page.blocks if block.statements),
+        page.missing.strip() and f"> *{MISSING}* {escape(one_line(page.missing))}",
+        *(_image(image, page.path) for image in page.images if not is_address(image.target)),
+        *(writer.navigation(links) for links in page.navigation if links.links),
+        "\n".join(f"[^{label}]: {_footnote(note, page.path)}" for label, note in footnotes.items()),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+class _Writer:
+    def __init__(self, page: Page, wikilinks: bool) -> None:
+        self.page = page
+        self.wikilinks = wikilinks
+        self.labels = _labels(cite for statement in page.statements() for cite in statement.cites)
+        self.last_marker = ""
+
+    def block(self, block: Block) -> str:
+        first = block.statements[0]
+        if block.form in ("list", "steps"):
+            return self._list([at_line_start(self._prose(each)) for each in block.statements], block.form)
+        self.last_marker = ""
+        if block.form == "heading":
+            return f"{'#' * min(6, max(1, block.depth))} {self._text(first.text, first.links).strip()}"
+        if block.form == "code":
+            return "\n\n".join(self._code(each, block.language) for each in block.statements)
+        return self._table(block) if block.form == "table" else self._paragraph(block)
+
+    def navigation(self, links: LinkList) -> str:
+        items = []
+        for link in links.links:
+            # Outside an index, a note would be text that cites nothing.
+            note = escape(one_line(link.note)) if self.page.type == "index" else ""
+            items.append(link_markup(link, self.page.path, self.wikilinks) + (note and f" — {note}"))
+        if not links.heading:
+            return self._list(items, "list")
+        self.last_marker = ""
+        return f"## {escape(one_line(links.heading))}\n\n{self._list(items, 'list')}"
+
+    def _list(self, items: list[str], form: str) -> str:
+        # Two lists in a row would be read as one if they had the same marker.
+        usual, other = "-*" if form == "list" else ".)"
+        marker = self.last_marker = other if self.last_marker == usual else usual
+        return "\n".join(
+            f"{number if form == 'steps' else ''}{marker} {item}" for number, item in enumerate(items, 1)
+        )
+
+    def _paragraph(self, block: Block) -> str:
+        pieces: list[str] = []
+        unspaced = False
+        for statement in block.statements:
+            markup = self._prose(statement)
+            if pieces and (not unspaced or markup.startswith(tuple("(:.,;!?。、！？"))):
+                pieces.append(" ")
+            pieces.append(markup)
+            unspaced = bool(statement.cites and _UNSPACED_END.search(statement.text[-1:]))
+        return at_line_start("".join(pieces))
+
+    def _prose(self, statement: Statement) -> str:
+        if statement.attribution:
+            return f"“{self._text(statement.text, statement.links)}”{self._ending(statement)}"
+        notes = self.page.footnotes
+        quotes = [notes[cite].quote for cite in statement.cites if cite in notes]
+        stops = inner_stops(statement.text, statement.links, quotes) if statement.cites else []
+        markup = self._text(statement.text, statement.links, [stop.mark for stop in stops])
+        return markup.strip() + self._ending(statement)
+
+    def _text(self, text: str, links: Iterable[Link], stops: Iterable[int] = ()) -> str:
+        return text_markup(text, links, self.page.path, self.wikilinks, tuple(stops))
+
+    def _ending(self, statement: Statement) -> str:
+        title, translation = one_line(statement.attribution), one_line(statement.translation)
+        return (
+            (title and f" — *{escape(title)}*")
+            + (translation and f" (*{TRANSLATION}* {escape(translation)})")
+            + (f" *{INFERRED}*" if statement.inferred else "")
+            + "".join(f"[^{self.labels[cite]}]" for cite in dict.fromkeys(statement.cites))
+        )
+
+    def _code(self, statement: Statement, language: str) -> str:
+        code = printable(statement.text)
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+        if not _LANGUAGE.fullmatch(language) or _RUNNING_LANGUAGE.fullmatch(language):
+            language = ""
+        return f"{fence}{language}\n{code}\n{fence}\n{self._ending(statement).strip()}".rstrip()
+
+    def _table(self, block: Block) -> str:
+        borders = [_cell_borders(row) for row in block.statements]
+        width = len(block.columns) or max(map(len, borders)) + 1
+        rows = [[escape(one_line(column)) for column in block.columns], ["---"] * width]
+        for row, inner in zip(block.statements, borders, strict=True):
+            # Markdown drops cells beyond the header's, so those stay together in the last one.
+            edges = [-1, *inner[: width - 1], len(row.text)]
+            cells = []
+            for left, right in pairwise(edges):
+                links = [
+                    link._replace(start=link.start - left - 1) for link in row.links if link.start > left
+                ]
+                cells.append(self._text(row.text[left + 1 : right], links).strip())
+            cells[-1] = (cells[-1] + self._ending(row)).strip()
+            rows.append(cells)
+        padded = ([cell.replace("|", "\\|") for cell in row] + [""] * (width - len(row)) for row in rows)
+        return "\n".join(f"| {' | '.join(row)} |" for row in padded)
+
+
+def _cell_borders(row: Statement) -> list[int]:
+    spans = code_spans(row.text)
+    bars = (found.start() for found in _CELL_BORDER.finditer(row.text))
+    return [bar for bar in bars if not any(start < bar < end for start, end in spans)]
+
+
+def _labels(cites: Iterable[str]) -> dict[str, str]:
+    """In order of first use."""
+    labels = {cite: cite[:_LABEL_DIGITS] for cite in cites}
+    uses = Counter(labels.values())
+    return {cite: label if uses[label] == 1 else cite for cite, label in labels.items()}
+
+
+def _image(image: Link, page_path: str) -> str:
+    return f"![{link_text(one_line(image.text))}]({href(image.target, page_path)})"
+
+
+def _footnote(note: Footnote, page_path: str) -> str:
+    if not note.source:
+        return at_line_start(escape(note.quote))
+    name = ", ".join(filter(None, [note.source.rpartition("/")[2], note.place]))
+    return f'[{link_text(name)}]({file_href(note.source, note.anchor, page_path)}): "{escape(note.quote)}"'
