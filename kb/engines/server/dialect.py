@@ -40,7 +40,7 @@ class Dialect:
         return body
 
     def without(self, failure: Failure, request: dict[str, Any]) -> "Dialect | None":
-        """The dialect that avoids what the server complained of. Each step gives something up, so they end."""
+        """The dialect that avoids what the server complained of. Every step gives something up."""
         words = f"{failure.param} {failure.message[:2000]}".lower()
         if re.search(r"max_(completion_|output_)?tokens", words):
             if re.search(r"too large|at most|range|less than|maximum|<=", words):

@@ -92,7 +92,7 @@ class Throttle:
         self.check()
 
     def halt(self, message: str) -> ServerError:
-        """Fails waiting and later calls, all with the first message. Calls in flight are paid, so they end."""
+        """Fails waiting and later calls, all with the first message. Paid calls in flight may finish."""
         with self._changed:
             self._failure = self._failure or message
             self._halted.set()

@@ -1,0 +1,55 @@
+"""Replies to "answer", "entail" and "standalone", by overlap of words."""
+
+import re
+from typing import Any
+
+from bench.standin.material import STOP_WORDS, read, terms
+from bench.standin.wording import NEGATION
+from bench.standin.writing import blocks_of
+
+_NOUN_PHRASE = re.compile(rf"\bthe(?: (?!(?:{'|'.join(STOP_WORDS)})\b)[\w-]+){{1,2}}")
+
+
+def answer(prompt: str) -> dict[str, Any]:
+    material = read(prompt)
+    asked = terms(material.get("Question"))
+    scored = []
+    for passage in material.passages:
+        own = asked & terms(passage.text)
+        around = asked & terms(" ".join([passage.source, *passage.headings, *passage.columns]))
+        if own and passage.kind != "context" and 2 * len(own | around) >= len(asked):
+            scored.append((len(own) + len(around - own) / 2, passage))
+    if not scored:
+        return {"missing": "The passages do not cover this.", "blocks": []}
+    scored.sort(key=lambda pair: -pair[0])
+    best = [passage for score, passage in scored[:3] if score >= 0.7 * scored[0][0]]
+    return {"missing": "", "blocks": blocks_of(best)}
+
+
+def entail(prompt: str) -> dict[str, Any]:
+    items: list[dict[str, Any]] = []
+    evidence = ""
+    for name, value in read(prompt).fields:
+        if name == "Evidence":
+            evidence = value
+        elif name == "Claim":
+            items.append({"id": len(items) + 1, "supported": _supports(evidence, value)})
+            evidence = ""
+    return {"items": items}
+
+
+def standalone(prompt: str) -> dict[str, Any]:
+    material = read(prompt)
+    earlier = material.get("Question").rstrip("?？")
+    phrase = _NOUN_PHRASE.search(earlier)
+    subject = phrase[0] if phrase else " ".join(w for w in earlier.split() if w.lower() not in STOP_WORDS)
+    pronoun = re.compile(r"\b(?:it|its|they|them|their|that one)\b|それ", re.I)
+    return {"question": pronoun.sub(lambda match: subject or match[0], material.get("Follow-up"), count=1)}
+
+
+def _supports(evidence: str, claim: str) -> bool:
+    claimed = terms(claim)
+    if not claimed <= terms(evidence):
+        return False
+    closest = max(re.split(r"(?<=[.。])\s|\n", evidence), key=lambda sentence: len(claimed & terms(sentence)))
+    return bool(NEGATION.search(claim)) == bool(NEGATION.search(closest))
