@@ -32,6 +32,15 @@ class Passage:
     headings: tuple[str, ...]
     columns: tuple[str, ...]
 
+    @property
+    def is_field(self) -> bool:
+        """Such as "Status: Final"."""
+        return bool(re.match(r"[\w-]+: .*[^.。]$", self.text))
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind == "sentence" and not self.is_field
+
 
 @dataclass
 class Material:

@@ -14,6 +14,7 @@ SIDE_TOPICS = 4
 _CODE = re.compile(r"`([A-Za-z][\w. -]{3,30})`")
 _NAME = re.compile(r"\b[A-Z][A-Za-z]+(?: [A-Z][a-z]+){0,2}\b")
 _AFTER_DETERMINER = re.compile(r"\b(?:[Tt]he|[Aa]n?|[Ee]ach|[Ee]very|your|its) (?=([a-z]{3,}(?: [a-z]+)?)\b)")
+_SERIAL = re.compile(r"^[A-Z]+ \d+: (?=.)")  # "RFC 9110: " names the document, not its subject
 _JAPANESE = re.compile(r"[\u30a1-\u30fc]{3,12}|[\u4e00-\u9fff]{2,8}")
 
 
@@ -22,7 +23,7 @@ def extract(prompt: str) -> dict[str, Any]:
     material = read(prompt)
     passages = [p for p in material.passages if not (p.headings and p.headings[-1].lower() in BOILERPLATE)]
     passages = passages or material.passages
-    title = passages[0].source[:80]
+    title = _SERIAL.sub("", passages[0].source)[:80]
     wanted = [name for name in material.get("Wanted").split("; ") if name]
     left = {passage.number: passage for passage in passages[1:]}
     topics = []
@@ -63,7 +64,7 @@ def _candidates(passages: list[Passage], wanted: list[str]) -> list[tuple[str, l
     weights: defaultdict[str, float] = defaultdict(float)
     spelling: dict[str, str] = {}
     for passage in passages:
-        if passage.kind != "code":
+        if passage.kind != "code" and not passage.is_field:
             for name, weight in _names(passage.text):
                 weights[spelling.setdefault(name.lower().removesuffix("s"), name)] += weight
     best = sorted(weights, key=lambda name: (-weights[name], name))[:24]
@@ -89,14 +90,14 @@ def _names(text: str) -> Iterator[tuple[str, float]]:
     for phrase in _AFTER_DETERMINER.findall(prose):
         words = list(takewhile(lambda word: word not in STOP_WORDS, phrase.split()))
         for length in range(1, len(words) + 1):
-            if not words[length - 1].endswith(("ed", "ly")):
+            if not words[length - 1].endswith(("ed", "ly", "ing")):
                 yield " ".join(words[:length]).capitalize(), 0.8 * length
     for run in _JAPANESE.findall(prose):
         yield run, min(len(run), 4) / 2
 
 
 def _topic(name: str, passages: list[Passage]) -> dict[str, Any]:
-    prose = [passage for passage in passages if passage.kind == "sentence"] or passages
+    prose = [passage for passage in passages if passage.is_prose] or passages
     with_figures = [passage for passage in prose if re.search(r"\d", passage.text)]
     key = dict.fromkeys(passage.number for passage in [prose[0], *with_figures[:2], *prose[1:4]])
     return {

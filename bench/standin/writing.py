@@ -20,7 +20,7 @@ def write(prompt: str) -> dict[str, Any]:
     """A lead, then every passage under its source's own heading."""
     material = read(prompt)
     passages = [passage for passage in material.passages if passage.kind != "context"] or material.passages
-    lead = next((passage for passage in passages if passage.kind == "sentence"), passages[0])
+    lead = next((passage for passage in passages if passage.is_prose), passages[0])
     sections: dict[str, list[Passage]] = {"": [lead]}
     # A summary or an overview draws a line or two from each section: headings would outnumber them.
     sectioned = not material.get("Task").startswith(("Summarise", "Write an overview"))
@@ -92,7 +92,7 @@ def _block(heading: str, form: str, columns: list[str]) -> Block:
 
 
 def _description(title: str, lead: Passage) -> str:
-    return lead.text if lead.kind == "sentence" and len(lead.text) <= 200 else title[:200]
+    return lead.text if lead.is_prose and len(lead.text) <= 200 else title[:200]
 
 
 def _page(prompt: str) -> list[Block]:
@@ -111,7 +111,7 @@ def _page(prompt: str) -> list[Block]:
 
 
 def _follow(instruction: str, blocks: list[Block], passages: Sequence[Passage]) -> list[Block]:
-    """Understands "remove X", "shorten", "as a list" and "add X". For anything else it rewords one sentence."""
+    """Understands "remove X", "shorten", "as a list" and "add X". Otherwise it rewords a sentence."""
     verb, _, rest = instruction.lower().partition(" ")
     subject = terms(rest) - terms("mention sentence statement section page everything anything")
     statements = [statement for block in blocks for statement in block["statements"]]

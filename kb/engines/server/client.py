@@ -46,6 +46,7 @@ class Server:
         self._throttle = Throttle(settings.concurrency)
         self._dialect = Dialect()
         self._has_answered = False
+        self._asked: set[int] = set()
         self._window = settings.context_tokens or None
         self._window_sought = bool(self._window) or not environment.base_url
         self._window_lock = threading.Lock()
@@ -69,9 +70,12 @@ class Server:
             # The size is an estimate, and vLLM refuses a limit that overshoots the window.
             room = max(window - size * 5 // 4, (window - size + 1) // 2)
         tokens = (0, 0)
+        identity = hash((prompt.system, prompt.user))
+        again = identity in self._asked
+        self._asked.add(identity)
         while True:
             dialect = self._dialect
-            request = dialect.request(self._settings.name, prompt, room)
+            request = dialect.request(self._settings.name, prompt, room, again)
             body = self._post("chat/completions", request)
             if isinstance(body, Failure):
                 if body.cause is Cause.REQUEST and (plainer := dialect.without(body, request)):

@@ -44,6 +44,9 @@ def prompt_was_cut(body: Any, prompt: Prompt, window: int | None) -> bool:
         return False
     if window and read <= window < read + max(_counted(body, "completion_tokens"), 2):
         return True
+    # A window that is unknown, or smaller than the setting claims, is most likely a power of two.
+    if read >= 512 and read.bit_count() == 1 and prompt_size(prompt) > read:
+        return True
     # No tokenizer needs fewer tokens than there are words, or than a third of the estimate for a script
     # without spaces. The estimate alone would not do: a line of dashes is a single token.
     text = f"{prompt.system} {prompt.user}"

@@ -22,7 +22,7 @@ class Dialect:
     system_role: bool = True
     thinks: bool = False
 
-    def request(self, model: str, prompt: Prompt, room: int | None) -> dict[str, Any]:
+    def request(self, model: str, prompt: Prompt, room: int | None, again: bool = False) -> dict[str, Any]:
         """`room` is what the context window leaves for the reply."""
         messages = [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}]
         if not self.system_role:
@@ -31,7 +31,7 @@ class Dialect:
         body: dict[str, Any] = {"model": model, "messages": messages}
         body[self.limit_field] = min(limit for limit in limits if limit is not None)
         if self.temperature:
-            body["temperature"] = 0
+            body["temperature"] = 0.7 if again else 0  # at 0, asking again would get the same bad reply
         if self.json_mode == "json_schema":
             schema = {"name": prompt.task, "strict": True, "schema": dict(prompt.schema)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}

@@ -84,6 +84,8 @@ class Throttle:
                 self._limit = max(1, min(self._limit, self._in_flight) / 2)
                 if pause is None:
                     pause = min(60, 2 ** (self._setbacks - 1))
+                elif self._setbacks > 3:  # the server's own estimate has been wrong three times
+                    pause = max(pause, min(60, pause * 2 ** (self._setbacks - 3)))
             self._resume_at = max(self._resume_at, time.monotonic() + (pause or 0))
             return self._setbacks
 
