@@ -1,0 +1,167 @@
+"""Runs the checks on statements and gives each its level."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from kb.checks.model import Claim, Finding, Judge, Moderator, Verdict
+from kb.checks.plugins import load_plugin
+from kb.checks.policy import Policy
+from kb.checks.quoted import is_quoted
+from kb.checks.reading.alignment import Alignment
+from kb.checks.reading.languages import differ, language_of
+from kb.checks.rules import (
+    arithmetic,
+    attachment,
+    blocks,
+    direction,
+    figures,
+    gaps,
+    literals,
+    names,
+    negation,
+    qualifiers,
+    substitution,
+    support,
+)
+from kb.workspace.settings import CheckSettings
+
+Rule = Callable[[Alignment], Iterable[Finding]]
+_PROSE = frozenset({"statement", "row"})
+_ANY_TEXT = _PROSE | {"label", "gap"}
+
+# In order: the rule, the roles it applies to, and whether it holds across languages.
+RULES: tuple[tuple[Rule, frozenset[str], bool], ...] = (
+    (arithmetic.check, _ANY_TEXT, True),
+    (figures.check, _ANY_TEXT, True),
+    (names.check, _ANY_TEXT, True),
+    (literals.check, _ANY_TEXT, True),
+    (attachment.check, _PROSE, False),
+    (negation.check, _PROSE, False),
+    (direction.check, _PROSE, False),
+    (qualifiers.check, _PROSE, False),
+    (substitution.check, _PROSE, False),
+    (support.check, _PROSE, False),
+    (gaps.check, frozenset({"gap"}), True),
+    (blocks.check, frozenset({"code"}), True),
+)
+
+_QUOTED = Verdict("quoted")
+_NO_CITATION = Finding("citation", "The statement cites no passage.")
+_NOT_QUOTED = Finding("quote", 'checks.level is "quote": use whole passages, word for word.')
+_NOT_ENTAILED = Finding("entailment", "The cited passages do not entail this. Keep closer to their words.")
+_NO_JUDGE = Finding(
+    "entailment",
+    'checks.level is "entail", but there is no judge. Set checks.nli_model or checks.judge_model.',
+)
+_TRANSLATED = Finding(
+    "translation",
+    "The statement is in another language than its passages, which only an entailment model can check. "
+    "Set checks.nli_model or checks.judge_model.",
+)
+
+
+class Checker:
+    """Holds no state between calls, so threads may share one."""
+
+    def __init__(
+        self, settings: CheckSettings, judge: Judge | None = None, moderator: Moderator | None = None
+    ) -> None:
+        self._level = settings.level
+        self._judge = judge
+        self._moderator = moderator
+        self._policy = Policy(settings.forbidden)
+        self._plugins = [load_plugin(name) for name in settings.plugins]
+
+    def policy(self, text: str) -> list[Finding]:
+        """Secrets and forbidden patterns."""
+        return self._policy.check(text)
+
+    def check(self, claim: Claim) -> Verdict:
+        return self.check_all([claim])[0]
+
+    def check_all(self, claims: Sequence[Claim]) -> list[Verdict]:
+        """Asks the judge and the moderator at most once each, and only about what passed the rules."""
+        results = [self._apply_rules(claim) for claim in claims]
+        verdicts = [verdict for verdict, _ in results]
+        doubts = {n: doubt for n, (_, doubt) in enumerate(results) if doubt}
+        if doubts and self._judge:
+            answers = self._judge([(_premise(claims[n]), _hypothesis(claims[n])) for n in doubts])
+            for n, entailed in zip(doubts, answers, strict=True):
+                level = "inferred" if claims[n].inferred else "entailed"
+                verdicts[n] = replace(verdicts[n], level=level) if entailed else _failed([_NOT_ENTAILED])
+        else:
+            for n, doubt in doubts.items():
+                verdicts[n] = _failed([doubt])
+        passed = [n for n, verdict in enumerate(verdicts) if verdict.supported] if self._moderator else []
+        if passed and self._moderator:
+            for n, flags in zip(passed, self._moderator([claims[n].text for n in passed]), strict=True):
+                if flags:
+                    verdicts[n] = _failed(
+                        [Finding("moderation", f"The text was flagged for {', '.join(flags)}.")]
+                    )
+        return verdicts
+
+    def check_by_rules(self, claim: Claim) -> Verdict:
+        """As `check`, but asks no model. A translation fails, since the rules alone cannot vouch for it."""
+        verdict, doubt = self._apply_rules(claim)
+        return _failed([doubt]) if doubt is _TRANSLATED else verdict
+
+    def _apply_rules(self, claim: Claim) -> tuple[Verdict, Finding | None]:
+        """The verdict of the rules and, if it needs the judge too, the finding for when there is none."""
+        # Alone, because other findings would repeat the text.
+        if findings := self.policy(claim.text):
+            return _failed(findings), None
+        asserts = claim.role not in ("label", "gap")
+        if asserts and not claim.evidence:
+            return _failed([_NO_CITATION]), None
+        findings = [finding for plugin in self._plugins for finding in plugin(claim)]
+        if claim.role != "gap" and is_quoted(claim):
+            return (_failed(findings) if findings else _QUOTED), None
+        if asserts and self._level == "quote":
+            return _failed([*findings, _NOT_QUOTED]), None
+        broken, translated = _broken_rules(claim)
+        if findings or broken:
+            return _failed([*broken, *findings]), None
+        verdict = Verdict("inferred" if claim.inferred else "checked")
+        if claim.role in _PROSE and translated:
+            return verdict, _TRANSLATED
+        judged = claim.role in _PROSE and self._level == "entail" and not claim.inferred
+        return verdict, _NO_JUDGE if judged else None
+
+
+def _broken_rules(claim: Claim) -> tuple[list[Finding], bool]:
+    """The findings, and whether the statement was taken for a translation."""
+    language = language_of(claim.text) if claim.role != "code" else ""
+    foreign = [differ(language, language_of(item.text)) for item in claim.evidence]
+    pair = Alignment(claim)
+    # A row of names and figures is in no language, and among mixed passages those in its own may suffice.
+    if not any(foreign) or not all(foreign) or language == "latin":
+        findings = _run(pair)
+        if not any(foreign) or not findings or pair.coverage > 0.8:
+            return findings, False
+    return _run(Alignment(claim, translated=True)), True
+
+
+def _run(pair: Alignment) -> list[Finding]:
+    rules = (
+        rule
+        for rule, roles, anywhere in RULES
+        if pair.claim.role in roles and (anywhere or not pair.translated)
+    )
+    return list(dict.fromkeys(finding for rule in rules for finding in rule(pair)))
+
+
+def _failed(findings: Sequence[Finding]) -> Verdict:
+    return Verdict(None, tuple(findings))
+
+
+def _premise(claim: Claim) -> str:
+    context = dict.fromkeys(line for item in claim.evidence for line in item.context.splitlines())
+    return "\n".join([*context, *(item.text for item in claim.evidence)])
+
+
+def _hypothesis(claim: Claim) -> str:
+    cells = claim.text.split(" | ")
+    if claim.role == "row" and len(cells) == len(claim.columns):
+        return "; ".join(f"{column}: {cell}" for column, cell in zip(claim.columns, cells, strict=True))
+    return claim.text

@@ -1,0 +1,167 @@
+"""Lines a statement up with its evidence."""
+
+from functools import cached_property
+from os.path import commonprefix
+
+from kb.checks.model import Claim
+from kb.checks.reading.calculations import Calculation, find_calculations
+from kb.checks.reading.languages import language_of
+from kb.checks.reading.passages import Text, read_evidence, read_row, wording
+from kb.checks.reading.tokens import END, Token, read
+from kb.checks.reading.typography import canonical, plain
+from kb.checks.reading.vocabulary import SYNONYMS
+
+_LONGEST_RUN = 6
+_MOST_CANDIDATES = 40
+_EMPTY_CELLS = {
+    "n/a",
+    "not stated",
+    "not specified",
+    "not given",
+    "not mentioned",
+    "unknown",
+    "記載なし",
+    "不明",
+}
+
+
+class Alignment:
+    """What every rule is given. `said` is the statement and `source` its evidence."""
+
+    def __init__(self, claim: Claim, translated: bool = False) -> None:
+        self.claim = claim
+        self.translated = translated
+        self.language = language_of(claim.text)
+        self.source = read_evidence(claim.evidence)
+        text = claim.text
+        self.calculations: list[Calculation] = (
+            find_calculations(plain(text)) if "=" in text or "≈" in text else []
+        )
+        for calculation in self.calculations:
+            text = plain(text).replace(calculation.text, " ")
+        if claim.role == "row":
+            text = " | ".join("-" if c.strip().lower() in _EMPTY_CELLS else c for c in text.split(" | "))
+        self.said = Text([read_row(text, claim.columns)])
+        free = claim.inferred or claim.role in ("label", "gap")
+        self.question = claim.question if free else ""
+        self.asked = Text([read(self.question)])
+
+    @cached_property
+    def wording(self) -> str:
+        return f"{wording(self.claim.evidence)} {canonical(self.question)}"
+
+    @cached_property
+    def content(self) -> list[int]:
+        """The statement's own tokens that carry content."""
+        return [at for at, token in enumerate(self.said.tokens) if token.weight and not token.header]
+
+    def runs(self, at: int, place: int) -> tuple[float, float]:
+        """How much wording the two share directly before and directly after these positions."""
+        return self._run(at, place, -1), self._run(at, place, 1)
+
+    def _run(self, at: int, place: int, step: int) -> float:
+        said, source, total = self.said.tokens, self.source.tokens, 0.0
+        for distance in range(step, step * (_LONGEST_RUN + 1), step):
+            token = said[at + distance]
+            if token.key != source[place + distance].key:
+                break
+            total += 0.6 if token.kind == "letter" else 1.0 if token.weight else 0.4
+            if token is END:
+                break
+        return total
+
+    def nearness(self, at: int, place: int) -> float:
+        """How much content the two share around these positions, in any order."""
+        theirs = self.source.surroundings(place)
+        return sum(near * theirs[key] for key, near in self.said.surroundings(at).items() if key in theirs)
+
+    def fit(self, at: int, place: int) -> float:
+        return sum(self.runs(at, place)) + self.nearness(at, place)
+
+    @cached_property
+    def shares(self) -> dict[int, float]:
+        """For each sentence of the source, the part of the statement's content that it holds."""
+        weights = {self.said.tokens[at].key: self.said.tokens[at].weight for at in self.content}
+        total = sum(weights.values())
+        shares: dict[int, float] = {}
+        for key, weight in weights.items():
+            for sentence in {self.source.sentence_of[place] for place in self.source.places.get(key, ())}:
+                shares[sentence] = shares.get(sentence, 0) + weight / total
+        return shares
+
+    @cached_property
+    def links(self) -> dict[int, int]:
+        """For each token of content that the source has too, where it fits best."""
+        links = {}
+        sentence_of = self.source.sentence_of
+        for at, token in enumerate(self.said.tokens):
+            if token.weight and (places := self.source.places.get(token.key)):
+                if len(places) > _MOST_CANDIDATES:
+                    places = sorted(places, key=lambda p: -self.shares.get(sentence_of[p], 0))[
+                        :_MOST_CANDIDATES
+                    ]
+                links[at] = (
+                    places[0]
+                    if len(places) == 1
+                    else max(places, key=lambda p: self.fit(at, p) + 3 * self.shares.get(sentence_of[p], 0))
+                )
+        return links
+
+    @cached_property
+    def used(self) -> list[int]:
+        """The source's sentences that the statement draws on, the most used first."""
+        weights: dict[int, float] = {}
+        for at, place in self.links.items():
+            sentence = self.source.sentence_of[place]
+            weights[sentence] = weights.get(sentence, 0) + self.said.tokens[at].weight
+        return sorted(weights, key=lambda sentence: -weights[sentence])
+
+    @cached_property
+    def novel(self) -> list[int]:
+        """The statement's content that the source has in no form."""
+        return [at for at in self.content if not self._is_known(at)]
+
+    def _is_known(self, at: int) -> bool:
+        token = self.said.tokens[at]
+        if token.key in self.asked.places or token.figure:  # figures have a rule of their own
+            return True
+        if token.kind == "letter":
+            return self._is_known_letter(at)
+        return at in self.links or bool(relatives(token, self.source))
+
+    def _is_known_letter(self, at: int) -> bool:
+        """One character of a longer word proves nothing without a neighbour."""
+        said, source = self.said.tokens, self.source.tokens
+        steps = [step for step in (-1, 1) if said[at + step].kind == "letter"]
+        return any(
+            not steps
+            or source[place - 1].kind != "letter" != source[place + 1].kind
+            or any(said[at + step].key == source[place + step].key for step in steps)
+            for place in self.source.places.get(said[at].key, ())
+        )
+
+    @cached_property
+    def coverage(self) -> float:
+        """The part of the statement's content that the source has."""
+        tokens = self.said.tokens
+        total = sum(tokens[at].weight for at in self.content)
+        return 1 - sum(tokens[at].weight for at in self.novel) / total if total else 1.0
+
+    def closest(self) -> str:
+        """The source's sentence nearest to the statement, for a message."""
+        span = self.source.sentences[
+            self.used[0] if self.used else 1 if len(self.source.sentences) > 1 else 0
+        ]
+        return self.source.quote(span[len(span) // 2], 20) if span else ""
+
+
+def relatives(token: Token, text: Text) -> list[str]:
+    """The keys in `text` of synonyms of a word, and of words with its root."""
+    key = token.key
+    found = [other for other in SYNONYMS.get(key, ()) if other in text.places]
+    if len(key) >= 4 and token.kind != "identifier":
+        for other in text.roots.get(key[:4], ()):
+            shared = len(commonprefix([key, other]))
+            if shared >= min(len(key), len(other)) - (shared > 4) or shared >= 7:
+                found.append(other)
+    return found

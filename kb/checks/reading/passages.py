@@ -1,0 +1,135 @@
+"""Text as one indexed run of tokens."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+from kb.checks.model import Evidence
+from kb.checks.reading.tokens import END, Token, excerpt, read
+from kb.checks.reading.typography import canonical
+
+_REACH = 7  # tokens on each side that count as a token's surroundings
+
+
+class Text:
+    """Tokens with `END` at both ends, so that every real token has two neighbours."""
+
+    def __init__(self, parts: Iterable[Sequence[Token]], context: Iterable[Sequence[Token]] = ()) -> None:
+        tokens = [END]
+        for part in parts:
+            tokens += [*part, END]
+        self.context_start = len(tokens)
+        for part in context:
+            tokens += [*part, END]
+        self.tokens = tuple(tokens)
+        self.places: dict[str, list[int]] = {}
+        self.sentence_of: list[int] = []
+        self.sentences: list[range] = []
+        start = 0
+        for position, token in enumerate(tokens):
+            self.sentence_of.append(len(self.sentences))
+            if token is END:
+                self.sentences.append(range(start, position))
+                start = position + 1
+            else:
+                self.places.setdefault(token.key, []).append(position)
+        self._surroundings: dict[int, dict[str, float]] = {}
+
+    @cached_property
+    def figures(self) -> list[int]:
+        return [position for position, token in enumerate(self.tokens) if token.figure]
+
+    @cached_property
+    def marks(self) -> list[int]:
+        return [position for position, token in enumerate(self.tokens) if token.mark]
+
+    @cached_property
+    def roots(self) -> dict[str, list[str]]:
+        """Keys by their first four letters, to find "Italian" from "Italy"."""
+        roots: dict[str, list[str]] = {}
+        for key in self.places:
+            roots.setdefault(key[:4], []).append(key)
+        return roots
+
+    @cached_property
+    def initials(self) -> str:
+        """The first letters of capitalised words, with a space wherever a run of them ends."""
+        letters = (t.text[0].lower() if t.kind == "name" else " " for t in self.tokens if t.kind != "filler")
+        return "".join(letters)
+
+    def sentence(self, position: int) -> range:
+        return self.sentences[self.sentence_of[position]]
+
+    def clause(self, position: int) -> range:
+        first, last = position, position + 1
+        while not self.tokens[first].opens:
+            first -= 1
+        while not self.tokens[last].opens:
+            last += 1
+        return range(first, last)
+
+    def next_content(self, position: int, step: int) -> int | None:
+        """The nearest token with content in one direction, within the sentence."""
+        position += step
+        while self.tokens[position] is not END:
+            if self.tokens[position].weight:
+                return position
+            position += step
+        return None
+
+    def surroundings(self, position: int) -> dict[str, float]:
+        """The content near a token, by how near it is."""
+        if position not in self._surroundings:
+            near: dict[str, float] = {}
+            for step in (-1, 1):
+                closeness = 1.0
+                for at in range(position + step, position + step * (_REACH + 1), step):
+                    token = self.tokens[at]
+                    if token is END:
+                        break
+                    if self.tokens[at + (step < 0)].opens:
+                        closeness *= 0.6
+                    if token.weight:
+                        near[token.key] = max(near.get(token.key, 0), closeness)
+                        closeness *= 0.9 if token.kind == "letter" else 0.8
+            self._surroundings[position] = near
+        return self._surroundings[position]
+
+    def quote(self, position: int, margin: int = 6) -> str:
+        return excerpt(
+            self.tokens, position, margin=margin * (2 if self.tokens[position].line[-1:] > "\u3000" else 1)
+        )
+
+
+def read_row(text: str, columns: Sequence[str]) -> Sequence[Token]:
+    """A row with each column's name before its cell, so that a value is near what it is the value of."""
+    cells = text.split(" | ")
+    if len(cells) != len(columns) or len(cells) < 2:
+        return read(text)
+    tokens: list[Token] = []
+    for column, cell in zip(columns, cells, strict=True):
+        names = [token for token in read(column) if token is not END]
+        tokens += [replace(token, header=True, mark="", opens=not n) for n, token in enumerate(names)]
+        values = [token for token in read(cell) if token is not END]
+        tokens += [
+            replace(token, opens=False) if names and not n else token for n, token in enumerate(values)
+        ]
+    return tokens
+
+
+@lru_cache(maxsize=256)
+def read_evidence(evidence: tuple[Evidence, ...]) -> Text:
+    lines = dict.fromkeys(line for item in evidence for line in item.context.splitlines())
+    return Text(map(_read_passage, evidence), map(read, lines))
+
+
+def _read_passage(evidence: Evidence) -> Sequence[Token]:
+    if " | " in evidence.text and "\n" not in evidence.text:
+        return read_row(evidence.text, evidence.context.rpartition("\n")[2].split(" | "))
+    return read(evidence.text)
+
+
+@lru_cache(maxsize=256)
+def wording(evidence: tuple[Evidence, ...]) -> str:
+    """All the evidence as one string, for what must be found letter by letter."""
+    return canonical(" ".join([*(item.text for item in evidence), *(item.context for item in evidence)]))

@@ -1,0 +1,102 @@
+"""Every quantity, date and version is in the evidence, with its sign and unit."""
+
+import re
+from collections.abc import Iterator
+
+from kb.checks.model import Finding
+from kb.checks.reading.alignment import Alignment
+from kb.checks.reading.calculations import rounds_to
+from kb.checks.reading.figures import Figure
+from kb.checks.reading.units import IMPLIED, UNITS, find_unit
+
+_SEPARATOR = re.compile(r",? (?:and|or) |[,;、・]|と|や")
+
+
+def check(pair: Alignment) -> Iterator[Finding]:
+    for at in pair.said.figures:
+        token = pair.said.tokens[at]
+        figure = token.figure
+        if not figure or token.header or sources_of(pair, at) or _is_given(pair, figure):
+            continue
+        rival = max(pair.source.figures, key=lambda place: _likeness(pair, at, place), default=None)
+        if (figure.loose or _is_count(pair, figure)) and not (rival and _replaces(pair, at, rival)):
+            continue
+        rule = "date" if figure.date or figure.kind == "weekday" else "number"
+        says = f' The source says "{pair.source.quote(rival)}".' if rival else ""
+        yield Finding(rule, f'"{token.text}" is not in the cited passages.{says}')
+
+
+def sources_of(pair: Alignment, at: int) -> list[int]:
+    """The places in the source that bear out the statement's figure."""
+    figure = pair.said.tokens[at].figure
+    bound = pair.said.tokens[at - 1].mark
+    return [
+        place
+        for place in pair.source.figures
+        if figure
+        and (other := pair.source.tokens[place].figure)
+        and (
+            _agrees(pair, figure, other)
+            or _is_rounded(figure, other, bound, pair.source.tokens[place - 1].mark)
+        )
+    ]
+
+
+def _agrees(pair: Alignment, figure: Figure, other: Figure) -> bool:
+    if not figure.equals(other):
+        return False
+    if figure.date and other.date:
+        return all(a == b or not a or not b for a, b in zip(figure.date, other.date, strict=True))
+    if figure.unit and not other.unit and figure.unit.measure not in IMPLIED and not pair.translated:
+        # The unit may stand apart from its number, as in a table's header.
+        words = re.findall(r"[^\W\d]+|°[CF]|[%$€£¥]", pair.wording)
+        wide = (spelling for spelling in UNITS if spelling > "\u3000" and spelling in pair.wording)
+        return not other.date and figure.unit in map(find_unit, [*words, *wide])
+    return True
+
+
+def _is_rounded(figure: Figure, exact: Figure, bound: str, own_bound: str) -> bool:
+    if (
+        not bound
+        or own_bound
+        or figure.unit != exact.unit
+        or figure.kind != "number"
+        or exact.kind != "number"
+    ):
+        return False
+    if not exact.unit and 1000 < exact.value < 2100:
+        return False  # a year
+    right_side = {"about": True, "over": figure.value < exact.value, "almost": figure.value > exact.value}
+    return right_side.get(bound, False) and rounds_to(exact.value, figure.value)
+
+
+def _is_given(pair: Alignment, figure: Figure) -> bool:
+    """By the question, or by a calculation, which has its own rule."""
+    given = [token.figure for token in pair.asked.tokens if token.figure]
+    for calculation in pair.calculations:
+        units = {known.unit for known in (*calculation.operands, calculation.result)}
+        units |= {t.figure.unit for t in pair.source.tokens if t.figure}
+        if not figure.unit or figure.unit in units or figure.unit.measure in IMPLIED | {"percent", "points"}:
+            given.append(calculation.result)
+    return any(map(figure.equals, given))
+
+
+def _is_count(pair: Alignment, figure: Figure) -> bool:
+    """Whether it counts things that the statement lists, or the passages that it cites."""
+    if figure.unit or figure.kind != "number" or not 2 <= figure.value <= 12:
+        return False
+    if not (figure.spelled or pair.claim.inferred or pair.language == "ja"):
+        return False
+    texts = [pair.claim.text, pair.claim.text[figure.end :], pair.claim.text.rpartition(":")[2]]
+    texts += [item.text for item in pair.claim.evidence]
+    counts = {len(pair.claim.evidence), *(len(_SEPARATOR.findall(text)) + 1 for text in texts)}
+    return figure.value in counts or (figure.value == 2 and figure.spelled)
+
+
+def _likeness(pair: Alignment, at: int, place: int) -> float:
+    return pair.fit(at, place) + 2 * (pair.said.tokens[at].key == pair.source.tokens[place].key)
+
+
+def _replaces(pair: Alignment, at: int, place: int) -> bool:
+    before, after = pair.runs(at, place)
+    return pair.source.tokens[place].key not in pair.said.places and (after >= 1 or before + after >= 1.4)

@@ -1,0 +1,59 @@
+"""Quotations, addresses, identifiers and inline code are in the evidence letter for letter."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from kb.checks.model import Finding
+from kb.checks.reading.alignment import Alignment
+from kb.checks.reading.typography import canonical, plain
+
+_CODE = re.compile(r"(`+)(.+?)\1")
+_QUOTATION = re.compile(r'(?<![\w"])"([^"]+)"|「([^」]+)」')
+_ELLIPSIS = re.compile(r"\[?\.\.\.\]?|\[[^\]]*\]")
+_SHORTEST_JAPANESE_QUOTATION = 12  # shorter brackets mark a term
+
+
+def check(pair: Alignment) -> Iterator[Finding]:
+    text = plain(pair.claim.text)
+    spans = [match[2] for match in _CODE.finditer(text)]
+    for span in spans:
+        if not _holds(pair.wording, canonical(span)) and not _is_assembled(span, pair.wording):
+            yield _missing("code", span, pair)
+    for at in pair.content:
+        token = pair.said.tokens[at]
+        if token.kind != "identifier" or at in pair.links or any(token.text in span for span in spans):
+            continue
+        if token.key.startswith("http"):
+            yield _missing("url", token.text, pair)
+        elif not _holds(pair.wording.lower().replace("-", ""), token.key.replace("-", "")):
+            yield _missing("identifier", token.text, pair)
+    if pair.translated or pair.claim.role == "label":
+        return
+    for match in _QUOTATION.finditer(_CODE.sub(lambda code: code[2].replace('"', "'"), text)):
+        if match[2] and len(match[2]) < _SHORTEST_JAPANESE_QUOTATION:
+            continue
+        source = _letters(pair.wording)
+        if not all(_letters(piece) in source for piece in _ELLIPSIS.split(match[1] or match[2])):
+            yield Finding("quotation", f'{match[0]} is not what the source says: "{pair.closest()}".')
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()
+
+
+def _holds(wording: str, literal: str) -> bool:
+    whole = rf"(?<![A-Za-z\d_]){re.escape(literal)}(?![A-Za-z\d_]|[-.][A-Za-z\d])"
+    return literal in wording and bool(re.search(whole, wording))
+
+
+def _is_assembled(span: str, wording: str) -> bool:
+    """As `npm ci --omit=dev` is from a command and an option that the source gives apart."""
+    pieces = [piece.strip("-'") for piece in re.split(r"[ =]|\(\)|: ", canonical(span))]
+    return all(_holds(wording, piece) for piece in pieces if piece)
+
+
+def _missing(rule: str, literal: str, pair: Alignment) -> Finding:
+    close = get_close_matches(literal, {word.strip(".,;:()'") for word in pair.wording.split()}, 1)
+    says = f' The source has "{close[0]}".' if close else ""
+    return Finding(rule, f'"{literal}" is not in the cited passages.{says}')
