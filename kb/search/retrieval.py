@@ -1,0 +1,125 @@
+"""Gathers the evidence for a question."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from kb.pages.model import Footnote
+from kb.search.index import Index
+from kb.search.ranking import P, Question, Scored, best_first
+from kb.search.statements import ReadPage
+from kb.sources.model import Passage
+from kb.text.size import estimate_tokens
+from kb.text.words import terms
+from kb.workspace.layout import SOURCES, TOPICS
+
+_PAGES = 4
+_PAGES_ALONE = 10
+_STATEMENTS = 12
+_ANSWERS = 2
+_LONGEST_NAME = 8
+_MAX_PASSAGES = 60
+_REFERS_BACK = re.compile(
+    r"(?:It|Its|They|Their|Them|He|His|She|Her|This|These|That|Those|Such|Both)\b|こ[のれ]|そ[のれこ]|彼|同[社氏年]"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieved:
+    passages: tuple[Passage, ...]  # best first
+    pages: tuple[str, ...]  # topic pages that helped, best first
+    weights: dict[str, float]  # of the question's terms
+    footnotes: dict[str, tuple[Footnote, ...]] = field(default_factory=dict)  # of statements, by passage id
+
+
+def retrieve(index: Index, question: str, max_tokens: int, answers: bool = True) -> Retrieved:
+    """Raw passages only. Pages help to find them, and are never evidence themselves."""
+    asked = index.question(question)
+    direct = asked.rank(index.windows(asked, P["windows"]))
+    statements = _statements(index, asked, index.pages("pages", asked, _PAGES))[:_STATEMENTS]
+    cited = [(each, list(_cited(index, each))) for each in statements]
+    ranked = best_first([*direct, *_second_hop(index, asked, direct), *(raw for _, found in cited for raw in found)])
+    if answers:
+        # An answer adds what nothing else found, and reorders nothing.
+        known = {each.passage.id for each in ranked}
+        filed = asked.rank(window for page in index.pages("answers", asked, _ANSWERS) for window in page.windows)
+        extra = (raw for each in filed[:_STATEMENTS] for raw in _cited(index, each))
+        ranked = best_first([*ranked, *(raw for raw in extra if raw.passage.id not in known)])
+    passages = _within(_with_antecedents(index, ranked), max_tokens)
+    texts = {passage.text for passage in passages}
+    helpful = (each for each, found in cited if any(raw.passage.text in texts for raw in found))
+    return Retrieved(passages, _topics(each.passage for each in helpful), dict(asked.weights))
+
+
+def retrieve_statements(index: Index, question: str, max_tokens: int) -> Retrieved:
+    """Statements of source and topic pages as they stand, so that drift shows in the answer."""
+    asked = index.question(question, "pages")
+    ranked = _statements(index, asked, index.pages("pages", asked, _PAGES_ALONE))
+    passages = _within((each.passage for each in ranked), max_tokens)
+    footnotes = {each.id: tuple(index.page(each.source).footnotes(each).values()) for each in passages}
+    return Retrieved(passages, _topics(passages), dict(asked.weights), footnotes)
+
+
+def _statements(index: Index, question: Question, pages: Sequence[ReadPage]) -> list[Scored]:
+    """Those of `pages`, and of the pages to which the best of them link."""
+    ranked = question.rank(window for page in pages for window in page.windows)
+    linked = []
+    for bridge in ranked[: P["bridges"]]:
+        links = index.page(bridge.passage.source).statements[bridge.passage.id].links
+        for link in links:
+            if link.target.startswith((TOPICS, SOURCES)) and not set(terms(link.text)) <= question.weights.keys():
+                windows = index.page(link.target).windows
+                linked += _beyond(question, bridge, question.rest(bridge).rank(windows), P["link"])
+    return best_first(ranked + linked)
+
+
+def _second_hop(index: Index, question: Question, ranked: Sequence[Scored]) -> Iterator[Scored]:
+    """Sources that the best passages name: "its architect" leads to the source about that person."""
+    for bridge in ranked[: P["bridges"]]:
+        words = terms(bridge.passage.text)[:100]
+        spans = (words[start : start + size] for start in range(len(words)) for size in range(1, _LONGEST_NAME))
+        rest = question.rest(bridge)
+        for name in dict.fromkeys(map(" ".join, spans)):
+            for window in index.opening(name):
+                if window.passages and window.passages[0].source != bridge.passage.source:
+                    found = rest.rank([window]) or [Scored(0.0, window.passages[0], window.title)]
+                    yield from _beyond(question, bridge, found, P["hop"])
+
+
+def _beyond(question: Question, bridge: Scored, found: Sequence[Scored], share: float) -> list[Scored]:
+    """Passages reached by way of `bridge` are worth part of it, and more for what they add. Never as much."""
+    return [each._replace(score=bridge.score * min(0.99, share + P["hopw"] * (1 - share) * each.score)) for each in found[:2]]
+
+
+def _cited(index: Index, statement: Scored) -> Iterator[Scored]:
+    for label, note in index.page(statement.passage.source).footnotes(statement.passage).items():
+        if source := index.source(note.source):
+            for passage in source.passages:
+                if passage.id.startswith(label) and len(label) >= 8:
+                    yield Scored(statement.score * P["page"], passage, source.card.title)
+
+
+def _with_antecedents(index: Index, ranked: Iterable[Scored]) -> Iterator[Passage]:
+    for _, passage, _ in ranked:
+        yield passage
+        if _REFERS_BACK.match(passage.text) and (source := index.source(passage.source)):
+            position = source.passages.index(passage)
+            if position and source.passages[position - 1].block == passage.block:
+                yield source.passages[position - 1]
+
+
+def _within(passages: Iterable[Passage], max_tokens: int) -> tuple[Passage, ...]:
+    """Whole passages, each text once. The best is kept even if it alone is too long."""
+    chosen: dict[str, Passage] = {}
+    for passage in passages:
+        size = estimate_tokens(passage.text)
+        if passage.text not in chosen and (size <= max_tokens or not chosen):
+            chosen[passage.text] = passage
+            max_tokens -= size
+        if len(chosen) == _MAX_PASSAGES:
+            break
+    return tuple(chosen.values())
+
+
+def _topics(statements: Iterable[Passage]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.source for each in statements if each.source.startswith(TOPICS)))

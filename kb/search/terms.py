@@ -1,0 +1,66 @@
+"""The terms of a text, and what each term of a question is worth."""
+
+import math
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import pairwise
+
+from kb.text.words import fold, terms
+
+_HAN = re.compile("[\u3400-\u9fff]")
+_HIRAGANA = re.compile("[\u3041-\u309f]")
+# Words that shape a question and name nothing that a source must mention.
+_ASKING = frozenset(
+    terms(
+        """according anything called compare describe difference example explain give happen kind know me my
+        name please say sort something tell thing type us"""
+    )
+)
+_ASKING_JA = re.compile(
+    "について|教えて(?:ください|下さい)?|でしょうか|ですか|ますか|どのような|どんな|どちら|どこ|いつ|いくつ|なぜ|[何誰]"
+)
+# Counted as if the wiki had this many more entries, so that no term is worthless in a wiki of one note.
+_UNSEEN_ENTRIES = 20
+
+
+def search_terms(text: str) -> list[str]:
+    """A Han character is often a word by itself, so each counts beside the pairs."""
+    found = terms(text)
+    return found if text.isascii() else found + _HAN.findall(fold(text))
+
+
+@lru_cache(maxsize=20_000)
+def term_set(text: str) -> frozenset[str]:
+    """The terms, and each two that are next to each other, joined by a space."""
+    return frozenset(search_terms(text)) | phrases(text)
+
+
+def phrases(text: str) -> frozenset[str]:
+    return frozenset(map(" ".join, pairwise(terms(text))))
+
+
+def question_terms(question: str) -> list[str]:
+    found = [term for term in search_terms(_ASKING_JA.sub(" ", question)) if term not in _ASKING]
+    return list(dict.fromkeys(found or search_terms(question)))
+
+
+def weigh(frequencies: Mapping[str, int], entries: int) -> dict[str, float]:
+    return {
+        term: _share(term) * math.log((entries + _UNSEEN_ENTRIES) / (count + 0.5))
+        for term, count in frequencies.items()
+    }
+
+
+def name_key(title: str) -> str:
+    """A title as running text would mention it: "Quay (harbour)" and "Quay, Leith" are both "quay"."""
+    return " ".join(terms(re.split(r"\s\(|（|,\s", title)[0]))
+
+
+def _share(term: str) -> float:
+    """Hiragana mostly spell grammar, and a lone Han character is counted in its pairs as well."""
+    if term.isascii():
+        return 1.0
+    if len(term) == 1 and _HAN.match(term):
+        return 0.5
+    return 0.4 if _HIRAGANA.search(term) else 1.0
