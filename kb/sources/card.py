@@ -11,16 +11,33 @@ from kb.sources.passages import label
 _NAMES = {
     "title": ("title", "subject", "タイトル", "題名", "件名"),
     "author": ("author", "authors", "by", "from", "creator", "著者", "作成者", "筆者", "執筆者"),
-    "date": ("date", "published", "created", "updated", "last-updated", "日付", "作成日", "公開日", "更新日"),
+    "date": (
+        "date",
+        "published",
+        "created",
+        "updated",
+        "last-updated",
+        "日付",
+        "作成日",
+        "公開日",
+        "更新日",
+        "fetched",
+    ),
     "status": ("status", "ステータス", "状態"),
     "successor": ("superseded-by", "successor", "replaced-by", "obsoleted-by", "後継"),
-    "url": ("url", "source", "link"),
+    "url": ("fetched-from", "url", "source", "link"),
 }
 _STATED = frozenset(
     [name for part in ("author", "date", "status", "successor") for name in _NAMES[part]]
     + ["replaces", "supersedes", "obsoletes", "requires", "version", "python-version", "type", "バージョン"]
 )
 _SERIES = ("pep", "rfc")
+_DEFAULT = re.compile(
+    r"untitled(?: document)?|unknown|anonymous|unspecified|(?:microsoft office |windows )?user|admin(?:istrator)?"
+    r"|owner|author|openpyxl|python-(?:docx|pptx)|(?:word )?document ?\d*|powerpoint .*|slide 1|microsoft word - .*"
+    r"|.*\.(?:docx?|pdf|dvi|tex|indd)|無題",
+    re.IGNORECASE,
+)
 _ADDRESS = re.compile(r"\s?[<(]?(?<![\w.+-])[\w.+-]++@[\w.-]++[>)]?|\s?<[\w.+-]++ at [\w. -]++>")
 
 
@@ -40,6 +57,11 @@ def is_card_field(name: str) -> bool:
 def without_addresses(text: str) -> str:
     """E-mail addresses overwritten with gaps."""
     return _ADDRESS.sub(lambda match: "\0" * len(match[0]), text)
+
+
+def without_defaults(properties: Mapping[str, str]) -> dict[str, str]:
+    """Document properties, less those that a program filled in unasked."""
+    return {name: value for name, value in properties.items() if not _DEFAULT.fullmatch(value.strip())}
 
 
 def make_card(path: str, properties: Mapping[str, str], first_heading: str) -> Card:

@@ -6,29 +6,28 @@ import unicodedata
 from dataclasses import replace
 from urllib.parse import unquote
 
-from kb.sources.document import Block, Document, Outline
+from kb.sources.document import Document, Outline
 from kb.sources.fingerprint import content_digest
-from kb.sources.formats.registry import convert
+from kb.sources.formats.registry import IMAGE_SUFFIXES, convert
 from kb.sources.limits import MAX_FILE_BYTES, MAX_TEXT_CHARS, UnreadableSource, too_large
 from kb.sources.model import Source
 from kb.text.printable import printable
 from kb.text.secrets import mask_secrets
 
-__all__ = ["UnreadableSource", "content_digest", "read_source", "source_text"]
+__all__ = ["UnreadableSource", "content_digest", "is_image", "read_source", "source_text"]
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff\ufffe\uffff\U000e0000-\U000e007f]")
 
 
 def read_source(path: str, content: bytes) -> Source:
-    from kb.sources.card import make_card
+    from kb.sources.card import make_card, without_defaults
     from kb.sources.passages import label, make_passages
     from kb.sources.sentences import flatten
 
     document, secrets = _masked_document(path, content)
     outline = _parse(document)
     heading = next((label(flatten(block.marked)) for block in outline.blocks if block.kind == "heading"), "")
-    card = make_card(path, outline.properties | document.properties, heading)
+    card = make_card(path, without_defaults(document.properties) | outline.properties, heading)
     passages = make_passages(path, document, outline.blocks, card.title)
     if not passages:
         raise UnreadableSource("It holds no text to cite. Fill it, remove it, or list it in .kbignore.")
@@ -41,10 +40,15 @@ def source_text(path: str, content: bytes) -> str:
     return _masked_document(path, content)[0].text
 
 
+def is_image(path: str) -> bool:
+    """Images lie beside the sources that show them, and are no failure to report."""
+    return path.lower().endswith(IMAGE_SUFFIXES)
+
+
 def _masked_document(path: str, content: bytes) -> tuple[Document, int]:
     if len(content) > MAX_FILE_BYTES:
         raise too_large("The file", MAX_FILE_BYTES)
-    if not content:
+    if not content.strip():
         raise UnreadableSource("It is empty. Fill it, remove it, or list it in .kbignore.")
     document = convert(path, content)
     if len(document.text) > MAX_TEXT_CHARS:
@@ -53,7 +57,7 @@ def _masked_document(path: str, content: bytes) -> tuple[Document, int]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     text, secrets = mask_secrets(text, keep_lines=True)
-    return replace(document, text=text), secrets
+    return replace(document, text=text), secrets + document.secrets
 
 
 def _parse(document: Document) -> Outline:
@@ -71,12 +75,14 @@ def _parse(document: Document) -> Outline:
 
             return parse_plain(document.text)
         case "code":
-            return Outline([Block("code", 0, document.text, 0, document.language)])
+            from kb.sources.syntax.code import parse_code
+
+            return parse_code(document.text, document.language)
 
 
 def _local_image(path: str, target: str) -> str | None:
     name = unicodedata.normalize("NFC", printable(unquote(re.split("[?#]", target)[0]))).replace("\\", "/")
-    if ":" in name or not name.lower().endswith(IMAGE_SUFFIXES):
+    if ":" in name or not is_image(name):
         return None
     image = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
     return image if image.startswith("raw/") else None

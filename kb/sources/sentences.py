@@ -20,6 +20,7 @@ _UNFINISHED = re.compile(
 _BEFORE_NUMBER = re.compile(r"\b(?i:no|nos|p|c|ch|sec|art|ver|rev|al|jan|feb|aug|sept?|oct|nov|dec)\.$")
 _OPENER = re.compile(r"(?:The|This|That|These|It|In|If|They|There|We|He|She|But|However|For|An?|When)[ ,]")
 _CLAUSE_ENDS = ((CELL_BORDER,), ("。", ". "), ("; ", "；", ": "), (", ", "、", "，"), (" ",))
+_IDEOGRAPHIC_STOP = re.compile(r"「[^「」]{0,400}+」|『[^『』]{0,400}+』|[（(][^（()）]{0,400}+[）)]|(。)")
 _WINDOW = 8000
 
 
@@ -43,7 +44,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     if "`" in text:
         text = _CODE_SPAN.sub(lambda match: "X" + "x" * (len(match[0]) - 1), text)
     cuts = [0]
-    for cut in _candidate_cuts(text):
+    for cut in sorted({*_candidate_cuts(text), *_ideographic_cuts(text)}):
         if _is_border(text[max(cuts[-1], cut - 40) : cut], text[cut : cut + 40].lstrip()):
             cuts.append(cut)
     return list(pairwise([*cuts, len(text)]))
@@ -85,6 +86,12 @@ def _candidate_cuts(text: str) -> Iterator[int]:
         if start + _WINDOW >= len(text):
             return
         start += max([_WINDOW // 2, *cuts]) if cuts else _WINDOW
+
+
+def _ideographic_cuts(text: str) -> Iterator[int]:
+    """After each 。 outside brackets. The splitter misses those before a digit or a Latin letter."""
+    if "。" in text:
+        yield from (match.end() for match in _IDEOGRAPHIC_STOP.finditer(text) if match[1])
 
 
 def _is_border(before: str, after: str) -> bool:

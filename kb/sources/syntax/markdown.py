@@ -14,6 +14,7 @@ from kb.sources.limits import MAX_NESTING, too_deep
 from kb.sources.sentences import flatten, introduces, last_sentence
 from kb.sources.syntax.header import read_fields, read_frontmatter
 from kb.sources.syntax.markdown_inline import MarkdownInline
+from kb.sources.syntax.markdown_table import table_by_row
 
 _HIDDEN_HTML = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
@@ -24,6 +25,7 @@ _HEADING_ID = re.compile(r"\{#[\w-]+\}$")
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_NESTING + 2})
+    parser.block.ruler.at("table", table_by_row, {"alt": ["paragraph", "reference"]})
     parser.enable("table").disable(["inline", "text_join", "normalize"])
     parser.parse("a\n\n- b")  # its rule chains are built on first use, which is not safe between threads
     return parser
@@ -60,11 +62,11 @@ class _Walk:
             if token.type in ("bullet_list_close", "ordered_list_close"):
                 self._lists.pop()
             elif token.map and token.type != "inline":
-                self._visit(token, tokens[min(index + 1, len(tokens) - 1)], tokens[index - 1], token.map[0])
+                self._visit(token, tokens[min(index + 1, len(tokens) - 1)], token.map[0])
 
-    def _visit(self, token: Token, following: Token, previous: Token, line: int) -> None:
+    def _visit(self, token: Token, following: Token, line: int) -> None:
         introduction, self._introduction = self._introduction, ""
-        if token.level == 0 or not (self._lists or token.type in ("tr_open", "tbody_open")):
+        if token.type != "table_row" and (token.level == 0 or not self._lists):
             self._group += 1
         match token.type:
             case "paragraph_open":
@@ -78,8 +80,8 @@ class _Walk:
                 self._lists.append(_List(self._list_lead_in(introduction)))
             case "list_item_open":
                 self._lists[-1].item = ""
-            case "tr_open":
-                self._row(line, is_header=previous.type == "thead_open")
+            case "tr_open" | "table_row":
+                self._row(line, is_header=token.type == "tr_open")
             case "fence" | "code_block":
                 start, marked = self._locate(line + (token.type == "fence"), token.content.rstrip("\n"))
                 language = re.match(r"[\w+#.-]*", token.info.strip())
@@ -139,5 +141,5 @@ class _Walk:
             self.outline.blocks.append(Block("row", start, marked, self._group, self._header))
             return
         self._header = flatten(marked) if flatten(marked).strip("| ") else ""
-        if line + 2 >= len(self._lines) or not self._lines[line + 2].strip("> \t"):
+        if line + 2 >= len(self._lines) or "|" not in self._lines[line + 2]:
             self.outline.blocks.append(Block("row", start, marked, self._group))

@@ -62,7 +62,7 @@ class MarkdownInline:
             case "escape":
                 shown = GAP + whole[1].translate(_HIDE)
             case "code":
-                shown = f"`{match['span'].strip()}`".translate(_HIDE)
+                shown = f"`{match['span'].strip() or ' '}`".translate(_HIDE)
             case "wiki" if whole[0] == "!":
                 self._images.append(("", match["page"]))
                 shown = ""

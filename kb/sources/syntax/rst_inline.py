@@ -7,7 +7,7 @@ from kb.sources.document import GAP
 _MARKUP = re.compile(
     r"``(?P<literal>.{1,1000}?)``(?!`)"
     r"|(?::(?P<role>[\w:+.-]{1,40}):|(?<!\w)_)?`(?P<interpreted>[^`]{1,1000})`(?P<link>__?)?"
-    r"|(?P<note>\s?\[(?:\d{1,3}|#[\w-]{0,50}|\*)\]_)"
+    r"|(?P<note>\s?\[(?:\d{1,3}|#[\w.-]{0,50}|\*)\]_)"
     r"|(?P<citation>\[[\w.-]{1,50}\])_"
     r"|(?<![\w*])(?P<stars>\*\*?)(?P<stressed>[^\s*][^*]{0,1000}+)(?<!\s)(?P=stars)(?![A-Za-z0-9*])"
     r"|\\(?P<escaped>.)"

@@ -1,0 +1,172 @@
+"""From an HTML tree to headings, paragraphs, lists, tables and code."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from lxml import etree, html
+
+from kb.sources.formats.writer import Row, Writer, escape
+from kb.sources.limits import MAX_CELLS, MAX_NESTING, UnreadableSource, too_deep
+from kb.sources.sentences import join_wraps
+
+_UNSEEN = (
+    "script",
+    "style",
+    "template",
+    "svg",
+    "iframe",
+    "select",
+    "button",
+    "rt",
+    "rp",
+    "annotation",
+    "head",
+)
+_BLOCKS = frozenset(
+    """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure
+    footer form header hgroup hr html li main nav ol p section summary table td th tr ul""".split()  # noqa: SIM905
+)
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_CODE = ("code", "kbd", "tt", "samp")
+_LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#-]+)")
+
+
+def parse_html(text: str) -> Any:
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # HTML has no empty <title/> or <script/>, but the XHTML of e-books does.
+    text = re.sub(r"<(?:title|script|style)\b[^<>]{0,500}/>|^\s*<\?xml[^>]{0,200}>", "", text)
+    root = etree.fromstring(text.encode("utf-8", "ignore"), parser) if text.strip() else None
+    if any("depth" in error.message for error in parser.error_log):
+        raise too_deep()
+    return html.Element("html") if root is None else root
+
+
+def write_html(writer: Writer, root: Any) -> None:
+    for element in list(root.iter(*_UNSEEN)):
+        element.drop_tree()
+    walk = _Walk(writer)
+    walk.visit(root, 0)
+    walk.flush()
+
+
+class _Walk:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._pending: list[str] = []  # inline markdown of the block being read
+        self._list_depth = -1
+        self._in_line = False  # inside a cell or heading, where blocks only part words
+
+    def visit(self, element: Any, depth: int) -> None:
+        # Unclosed tags pile up in ordinary pages, so HTML gets more room than other formats.
+        if depth > 3 * MAX_NESTING:
+            raise too_deep()
+        tag = element.tag
+        if tag in _CODE or (tag == "pre" and self._in_line):
+            code = " ".join(element.text_content().split())
+            self._pending.append(f"`{code}`" if code and not re.search("[`|\\\\]", code) else escape(code))
+        elif tag == "img":
+            if not (address := element.get("src", "")).startswith("data:"):
+                alt = re.sub(r"[\[\]\\|`]", "", element.get("alt", "")[:200])
+                self._pending.append(f"![{alt}]({quote(address[:600], safe='/%:?#')})")
+        elif tag == "br":
+            self._line_break(element)
+        elif self._in_line or not self._write_block(element, depth):
+            is_block = tag in _BLOCKS or tag in _HEADINGS
+            if is_block:
+                self.flush()
+            if tag == "sup" and re.fullmatch(r"[-−+]?\d+", element.text or ""):
+                self._pending.append("^")
+            is_list = tag in ("ul", "ol", "dd")
+            self._list_depth += is_list
+            self._text(element.text)
+            for child in element:
+                self.visit(child, depth + 1)
+                self._text(child.tail)
+            if is_block:
+                self.flush()
+            self._list_depth -= is_list
+
+    def flush(self) -> None:
+        if self._in_line:
+            self._pending.append(" ")
+            return
+        text, self._pending = join_wraps("".join(self._pending)).replace("\0", ""), []
+        if self._list_depth >= 0:
+            self._writer.item(text, self._list_depth)
+        else:
+            self._writer.paragraph(text)
+
+    def _text(self, text: str | None) -> None:
+        if text:
+            self._pending.append(escape(text))
+
+    def _line_break(self, element: Any) -> None:
+        following = element.getnext()
+        if following is not None and following.tag == "br" and not (element.tail or "").strip():
+            self.flush()
+        self._pending.append(" ")
+
+    def _write_block(self, element: Any, depth: int) -> bool:
+        if element.tag in _HEADINGS:
+            self.flush()
+            self._writer.heading(int(element.tag[1]), self._one_line(element, depth))
+        elif element.tag == "pre":
+            self.flush()
+            for line_break in element.iter("br"):
+                line_break.tail = "\n" + (line_break.tail or "")
+            language = _LANGUAGE.search(" ".join(element.xpath("@class | code/@class | ../../@class")))
+            self._writer.code(element.text_content(), language[1] if language else "")
+        elif element.tag == "table" and _holds_data(element):
+            self.flush()
+            self._table(element, depth)
+        else:
+            return False
+        return True
+
+    def _one_line(self, element: Any, depth: int) -> str:
+        self._in_line = True
+        self.visit(element, depth + 1)
+        text, self._pending, self._in_line = "".join(self._pending), [], False
+        return join_wraps(text).replace("\0", "").strip()
+
+    def _table(self, table: Any, depth: int) -> None:
+        for caption in table.findall("caption"):
+            self._writer.paragraph(self._one_line(caption, depth))
+        elements = table.xpath("tr | */tr")
+        rows: list[list[str]] = []
+        spanning: dict[int, tuple[int, str]] = {}  # column -> (last row, text)
+        count = 0
+        for number, element in enumerate(elements):
+            cells: list[str] = []
+            for cell in [*element.xpath("td | th"), None]:
+                while spanning.get(len(cells), (-1, ""))[0] >= number:
+                    cells.append(spanning[len(cells)][1])
+                if cell is not None:
+                    text = self._one_line(cell, depth)
+                    for _ in range(_span(cell, "colspan")):
+                        spanning[len(cells)] = (number + _span(cell, "rowspan") - 1, text)
+                        cells.append(text)
+            if (count := count + len(cells)) > MAX_CELLS:
+                raise UnreadableSource(
+                    f"A table spans over {MAX_CELLS:,} cells. Split it into smaller files."
+                )
+            rows.append(cells[:1] if len(element) == 1 and len(set(cells)) == 1 else cells)
+        # Rows that each begin with their own heading cell have no header above them.
+        is_record = all(row.find("th") is not None and row.find("td") is not None for row in elements[:2])
+        first = 0 if is_record or len(rows) == 1 else 1
+        if first and len(rows) > 2 and len(rows[0]) == 1:
+            self._writer.paragraph(rows.pop(0)[0])
+        self._writer.table(rows[0] if first else [], [Row(cells) for cells in rows[first:]])
+
+
+def _holds_data(table: Any) -> bool:
+    """Whether it is a table of values, and not a page's layout."""
+    return bool(table.xpath("(tr | */tr)[count(td | th) > 1]")) and not table.xpath(
+        ".//table | .//h1 | .//h2 | .//pre"
+    )
+
+
+def _span(cell: Any, name: str) -> int:
+    value = cell.get(name, "")
+    return min(max(int(value), 1), 1000) if re.fullmatch("[0-9]{1,6}", value) else 1

@@ -1,0 +1,112 @@
+"""The lines of a PDF's pages, with where they stand."""
+
+import ctypes
+import io
+import logging
+import re
+import threading
+from typing import Any, NamedTuple
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from kb.sources.limits import MAX_PDF_PAGES, MAX_TEXT_CHARS, UnreadableSource, too_large
+
+_PDFIUM = threading.Lock()  # the library must not be entered by two threads
+_WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")  # PDFium marks a hyphen at a line's end
+_CELL_GAP = 0.95  # in font sizes
+
+
+class Cell(NamedTuple):
+    text: str
+    left: float
+    right: float
+
+
+class Line(NamedTuple):
+    cells: list[Cell]  # stretches of text with wide gaps between them
+    top: float  # from the top of the page
+    size: float
+    page: int
+    in_margin: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(cell.text for cell in self.cells)
+
+
+def read_pages(content: bytes) -> tuple[list[list[Line]], dict[str, str]]:
+    """Each page's lines in the order they were drawn, and the document's properties."""
+    with _PDFIUM:
+        try:
+            document = pypdfium2.PdfDocument(content)
+        except pypdfium2.PdfiumError as error:
+            if getattr(error, "err_code", None) in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+                raise UnreadableSource("It is encrypted. Save a copy without a password.") from None
+            raise
+        try:
+            if len(document) > MAX_PDF_PAGES:
+                raise UnreadableSource(f"It has over {MAX_PDF_PAGES:,} pages. Split it into smaller files.")
+            pages, length = [], 0
+            for index in range(len(document)):
+                page = document[index]
+                pages.append(_lines(page, index + 1))
+                page.close()
+                if (length := length + sum(len(line.text) for line in pages[-1])) > MAX_TEXT_CHARS:
+                    raise too_large("Its text", MAX_TEXT_CHARS)
+            return pages, {
+                name: document.get_metadata_value(name) for name in ("Title", "Author", "CreationDate")
+            }
+        finally:
+            document.close()
+
+
+def read_slowly(content: bytes) -> list[list[str]]:
+    """Each page's paragraphs by pdfminer, which knows vertical writing and fonts that are not embedded."""
+    from pdfminer.high_level import extract_pages
+    from pdfminer.layout import LAParams, LTTextContainer
+
+    logging.getLogger("pdfminer").setLevel(logging.ERROR)
+    return [
+        [re.sub(r"\(cid:\d+\)", "", box.get_text()) for box in page if isinstance(box, LTTextContainer)]
+        for page in extract_pages(io.BytesIO(content), laparams=LAParams(detect_vertical=True))
+    ]
+
+
+def _lines(page: Any, number: int) -> list[Line]:
+    letters = page.get_textpage()
+    _, bottom, _, height = page.get_bbox()
+    codes = (pdfium.FPDFText_GetUnicode(letters, index) for index in range(letters.count_chars()))
+    text = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
+    lines: list[Line] = []
+    previous_end = 0
+    for word in _WORD.finditer(text):
+        left, low, _, high = letters.get_charbox(word.start(), loose=True)
+        right = letters.get_charbox(word.end() - 1, loose=True)[2]
+        # Characters beyond the basic plane arrive as surrogate pairs.
+        spelt = word[0].encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        spelt = spelt[:-1] + "-" if spelt.endswith(("\x02", "\ufffe")) else spelt
+        between, previous_end = text[previous_end : word.start()], word.end()
+        last = lines[-1] if lines else None
+        is_level = last and abs(height - high - last.top) < last.size / 2 and left > last.cells[-1].left
+        if not last or not (is_level or (between and "\n" not in between and left > last.cells[-1].right)):
+            in_margin = not 0.1 < (low - bottom) / max(height - bottom, 1) < 0.9
+            lines.append(
+                Line(
+                    [Cell(spelt, left, right)], height - high, _size(letters, word.start()), number, in_margin
+                )
+            )
+        elif left - (cell := last.cells[-1]).right > _CELL_GAP * last.size:
+            last.cells.append(Cell(spelt, left, right))
+        else:
+            last.cells[-1] = Cell(f"{cell.text} {spelt}", cell.left, right)
+    return lines
+
+
+def _size(letters: Any, index: int) -> float:
+    matrix = pdfium.FS_MATRIX()
+    pdfium.FPDFText_GetMatrix(letters, index, ctypes.byref(matrix))
+    return (
+        round(float(pdfium.FPDFText_GetFontSize(letters, index) * abs(complex(matrix.c, matrix.d))), 1)
+        or 10.0
+    )

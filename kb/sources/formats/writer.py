@@ -1,0 +1,107 @@
+"""Builds the markdown that a converted file is read as, and notes where each line came from."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kb.sources.document import Document, Place
+from kb.sources.limits import MAX_TEXT_CHARS, too_large
+from kb.text.secrets import MASK, mask_secrets
+
+_INLINE_SYNTAX = re.compile(r"[\\`*\[\]<|]|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_SYNTAX = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[#>+=~-]))")
+_SECRET_NAME = re.compile(r"passw|passphrase|secret|token|key$|パスワード", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    cells: Sequence[str]
+    place: str = ""
+    anchor: str = ""
+
+
+def escape(text: str) -> str:
+    """Text that markdown reads as it stands, within a line."""
+    return _INLINE_SYNTAX.sub(r"\\\g<0>", text)
+
+
+def _line(markdown: str) -> str:
+    return _BLOCK_SYNTAX.sub(r"\1\\", " ".join(markdown.split()), count=1)
+
+
+class Writer:
+    """Methods take inline markdown: pass a file's own text through `escape`."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._places: list[Place] = []
+        self._length = 0
+        self._secrets = 0
+        self._depth = -1  # of the list item written last
+
+    def place(self, label: str, anchor: str = "") -> None:
+        """Name where the next lines come from."""
+        self._places.append(Place(len(self._lines) + 1, label, anchor))
+
+    def heading(self, level: int, markdown: str) -> None:
+        if line := " ".join(markdown.split()):
+            self.markdown("#" * min(level, 6) + " " + re.sub("#$", r"\\#", line))
+
+    def paragraph(self, markdown: str) -> None:
+        if line := _line(markdown):
+            self.markdown(line)
+
+    def continue_paragraph(self, markdown: str) -> None:
+        self._add(_line(markdown))
+
+    def item(self, markdown: str, depth: int = 0) -> None:
+        if line := _line(markdown):
+            depth = min(depth, self._depth + 1, 20)
+            self.markdown("  " * depth + "- " + line)
+            self._depth = depth
+
+    def code(self, text: str, language: str = "") -> None:
+        if text.strip():
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+            self.markdown(f"{fence}{language}\n{text.strip(chr(10))}\n{fence}")
+
+    def table(self, header: Sequence[str], rows: Sequence[Row]) -> None:
+        """A table without a header gets an empty one."""
+        width = max([1, len(header), *(len(row.cells) for row in rows)])
+        self.markdown(_table_line([*header, *[""] * (width - len(header))]) + "\n|" + "-|" * width)
+        guarded = [column for column, name in enumerate(header) if _SECRET_NAME.search(name)]
+        for row in rows:
+            cells = list(row.cells)
+            for column in guarded:
+                if column < len(cells):
+                    cells[column] = self.unless_secret(header[column], cells[column])
+            if row.place:
+                self.place(row.place, row.anchor)
+            self._add(_table_line(cells))
+
+    def unless_secret(self, name: str, value: str) -> str:
+        """The value, or a mask if its column or key shows it to be a secret."""
+        if _SECRET_NAME.search(name) and mask_secrets(f'{name}="{value}"')[0].endswith(f'"{MASK}"'):
+            self._secrets += 1
+            return MASK
+        return value
+
+    def markdown(self, text: str) -> None:
+        if self._lines:
+            self._add("")
+        self._depth = -1
+        for line in re.split(r"\r\n?|\n", text):
+            self._add(line)
+
+    def document(self, properties: dict[str, str] | None = None) -> Document:
+        text = "\n".join(self._lines) + "\n"
+        return Document(text, "markdown", self._places, properties or {}, secrets=self._secrets)
+
+    def _add(self, line: str) -> None:
+        self._lines.append(line)
+        self._length += len(line) + 1
+        if self._length > MAX_TEXT_CHARS:
+            raise too_large("Its text", MAX_TEXT_CHARS)
+
+
+def _table_line(cells: Sequence[str]) -> str:
+    return "| " + " | ".join(" ".join(cell.split()) for cell in cells) + " |"

@@ -1,0 +1,99 @@
+"""Excel workbooks, by sheet and row."""
+
+import datetime
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from openpyxl import load_workbook
+from openpyxl.utils import range_boundaries
+
+from kb.sources.document import Document
+from kb.sources.formats.archive import open_archive, read_properties
+from kb.sources.formats.grid import write_grid
+from kb.sources.formats.writer import Row, Writer, escape
+from kb.sources.limits import MAX_CELLS, UnreadableSource
+
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_DEFAULT_NAME = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja|シート) ?\d*")
+
+
+def read(content: bytes) -> Document:
+    archive = open_archive(content)
+    writer = Writer()
+    with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no text
+        sheets: list[Any] = load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
+        written: list[Any] = []
+        for index, sheet in enumerate(sheets):
+            # In read-only mode openpyxl tells neither of merged cells nor of formulas without a result.
+            xml = archive.read(sheet._worksheet_path)
+            rows = dict(_rows(sheet))
+            if _UNCALCULATED.search(xml):
+                written = written or load_workbook(io.BytesIO(content), read_only=True).worksheets
+                for number, cells in _rows(written[index]):
+                    results = rows.get(number, []) + [""] * len(cells)
+                    rows[number] = [result or cell for result, cell in zip(results, cells, strict=False)]
+            _fill_merged(rows, [span.decode() for span in _MERGED.findall(xml)])
+            if rows and (len(sheets) > 1 or not _DEFAULT_NAME.fullmatch(sheet.title)):
+                writer.heading(2, escape(sheet.title))
+            write_grid(writer, (Row(rows[number], f"{sheet.title}, row {number}") for number in sorted(rows)))
+    return writer.document(read_properties(archive))
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    sheet.reset_dimensions()  # some programs declare a wrong size
+    count = 0
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        count += len(row) or 1
+        if count > MAX_CELLS:
+            raise UnreadableSource(f"A sheet spans over {MAX_CELLS:,} cells. Split it into smaller files.")
+        cells = ["" if cell.value is None else _shown(cell.value, cell.number_format or "") for cell in row]
+        if any(cells):
+            yield number, cells
+
+
+def _fill_merged(rows: dict[int, list[str]], spans: list[str]) -> None:
+    """A cell merged downwards belongs to each of its rows."""
+    for span in spans:
+        left, top, _, bottom = (border or 1 for border in range_boundaries(span))
+        value = "".join(rows.get(top, [])[left - 1 : left])
+        for number in range(top + 1, bottom + 1):
+            if number not in rows:
+                break
+            rows[number] += [""] * (left - len(rows[number]))
+            rows[number][left - 1] = value
+
+
+def _shown(value: object, style: str) -> str:
+    match value:
+        case bool():
+            return str(value).upper()
+        case int() | float():
+            return _number(
+                Decimal(f"{value:.15g}" if isinstance(value, float) else value), style.split(";")[0]
+            )
+        case datetime.datetime() if value.time() == datetime.time():
+            return value.date().isoformat()
+        case datetime.datetime() | datetime.time():
+            return str(value.replace(microsecond=0)).removesuffix(":00")
+    return str(getattr(value, "text", value))  # an array formula is an object
+
+
+def _number(value: Decimal, style: str) -> str:
+    """With the zeros, per cent sign and unit that the sheet shows, but never rounded."""
+    style = re.sub(r"\[\$([^\]-]*)[^\]]*\]", r'"\1"', style)
+    style = re.sub(r"\[[^\]]*\]|[_*].", "", style)
+    parts = re.fullmatch(r'((?:"[^"]*"|[^"0#?])*+)([0#,]+)(?:\.([0#]+))?((?:"[^"]*"|[^"0#?E])*+)', style)
+    if not parts or parts[2].endswith(","):
+        return f"{value:f}"
+    if "%" in re.sub(r'"[^"]*"|\\.', "", style):
+        value = (value * 100).normalize()
+    whole, _, fraction = f"{abs(value):f}".partition(".")
+    fraction = fraction.ljust((parts[3] or "").count("0"), "0")
+    before, after = (re.sub(r'["\\]', "", part) for part in (parts[1], parts[4]))
+    digits = whole.zfill(parts[2].count("0")) + ("." + fraction if fraction else "")
+    return f"{'-' if value < 0 else ''}{before}{digits}{after}"
