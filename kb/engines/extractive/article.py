@@ -1,0 +1,148 @@
+"""Selects and arranges a brief's passages as a page."""
+
+from collections.abc import Iterator, Sequence
+
+from kb.engines.extractive import layout
+from kb.engines.extractive.definitions import DEFINES, definition_score, describe
+from kb.engines.extractive.names import key_of, subject_of
+from kb.engines.extractive.repeats import sift
+from kb.engines.extractive.summary import opener
+from kb.engines.extractive.threads import Thread, introduces, is_content, leans, stands_alone, threads
+from kb.engines.model import Brief, Draft
+from kb.pages.labels import label
+from kb.pages.model import CELL_SEPARATOR, Block, Statement, heading
+from kb.sources.model import Card, Passage
+from kb.text.words import is_japanese
+
+_OVERVIEW_SOURCES = 12
+
+
+def write(brief: Brief) -> Draft:
+    usable = _usable(brief)
+    if brief.kind == "overview":
+        return _overview(brief, usable)
+    first = _first_sentence(brief, usable)
+    lead = [] if brief.kind == "part" else _lead(first, usable)
+    taken = {thread[0].id for thread in lead}
+    kept, disputes = sift([*lead, *(thread for thread in usable if thread[0].id not in taken)])
+    # The lead stays even when it is disputed; the table then sets it beside the other account.
+    rest = [thread for thread in kept if thread[0].id not in taken]
+    blocks = [
+        *_lead_blocks(brief, lead),
+        *layout.blocks([each for each in brief.passages if each.kind == "field" and brief.kind == "source"]),
+        *_body(brief, rest, disputes, lead[0][0].source if lead else ""),
+    ]
+    return Draft(tuple(blocks), describe(first.text) if first else "")
+
+
+def _usable(brief: Brief) -> list[Thread]:
+    """The brief's threads, with a neighbour only where a passage leans on it."""
+    found = []
+    for thread in threads(each for each in brief.passages if is_content(each)):
+        own = [i for i, each in enumerate(thread) if each.id not in brief.neighbours]
+        if own:
+            found.append(thread[: own[-1] + 1])
+    if brief.kind in ("topic", "part"):
+        return found
+    whole = [thread[:-1] if introduces(thread[-1]) else thread for thread in found if not leans(thread[0])]
+    return [thread for thread in whole if thread] or found
+
+
+def _first_sentence(brief: Brief, usable: Sequence[Thread]) -> Passage | None:
+    """A definition if there is one, else the opening of a source on the topic. Current sources win."""
+    names = [brief.title, *brief.aliases]
+    ranked = []
+    for source, own in _by_source(usable).items():
+        card = brief.cards[source]
+        is_subject = brief.kind == "source" or _is_subject(card, brief.title)
+        if first := opener([thread[0] for thread in own], names, is_subject):
+            score = definition_score(first, names)
+            fits = is_subject or score >= DEFINES
+            ranked.append(((fits, not card.superseded, is_subject, score), first))
+    return max(ranked, key=lambda each: each[0])[1] if ranked else None
+
+
+def _is_subject(card: Card, title: str) -> bool:
+    return key_of(title) in (key_of(card.title), key_of(subject_of(card.title, "")))
+
+
+def _lead(first: Passage | None, usable: Sequence[Thread]) -> list[Thread]:
+    """The first sentence and the rest of its paragraph."""
+    if first is None:
+        return []
+    at = next(i for i, thread in enumerate(usable) if thread[0] is first)
+    return [t for t in usable[at:] if (t[0].source, t[0].block) == (first.source, first.block)]
+
+
+def _lead_blocks(brief: Brief, lead: Sequence[Thread]) -> Iterator[Block]:
+    passages = [each for thread in lead for each in thread]
+    if passages and brief.kind != "source" and brief.cards[passages[0].source].superseded:
+        yield Block("paragraph", (layout.quote(passages[0], _name(brief.cards[passages[0].source])),))
+        passages = passages[1:]
+    yield from layout.blocks(passages)
+
+
+def _body(
+    brief: Brief, rest: Sequence[Thread], disputes: Sequence[Sequence[Passage]], lead_source: str
+) -> Iterator[Block]:
+    language = "ja" if is_japanese("".join(each.text for each in brief.passages[:3])) else "en"
+    by_source = _by_source(rest)
+    several = len({each.source for each in brief.passages}) > 1
+    if disputes:
+        yield heading(label("differences", language))
+        for group in disputes:
+            rows = tuple(_row(each, brief.cards[each.source]) for each in group)
+            yield Block("table", rows, columns=(label("source", language), label("says", language)))
+    for source in sorted(by_source, key=lambda each: (brief.cards[each].superseded, each != lead_source)):
+        card = brief.cards[source]
+        passages = [each for thread in by_source[source] for each in thread]
+        # The source that the page is named after, and opens with, needs no introduction.
+        is_own = source == lead_source and not disputes and key_of(card.title) == key_of(brief.title)
+        if (several and not is_own) or (card.superseded and not lead_source and brief.kind != "source"):
+            yield heading(f"{label('source', language)}: {_name(card)}")
+            yield from layout.sections(passages, brief.title, 3)
+        elif brief.kind in ("lead", "source"):
+            yield from _digest(passages, brief.title)
+        else:
+            yield from layout.sections(passages, brief.title, 2)
+
+
+def _digest(passages: Sequence[Passage], title: str) -> Iterator[Block]:
+    """Scattered key sentences keep only their nearest heading, which says what they speak of."""
+    return layout.sections([each._replace(headings=each.headings[-1:]) for each in passages], title, 2)
+
+
+def _overview(brief: Brief, usable: Sequence[Thread]) -> Draft:
+    """How each source begins, current ones first."""
+    kept, _ = sift([thread for thread in usable if stands_alone(thread[0])] or usable)
+    blocks: list[Block] = []
+    description = ""
+    for source, own in list(_by_source(kept or usable).items())[:_OVERVIEW_SOURCES]:
+        card = brief.cards[source]
+        name = subject_of(card.title, "") or card.title
+        first = opener([thread[0] for thread in own], [name], is_subject=True) or own[0][0]
+        if first.kind != "sentence":
+            continue
+        if card.superseded or definition_score(first, [name]) < 4:
+            blocks.append(Block("paragraph", (layout.quote(first, _name(card)),)))
+        else:
+            blocks += layout.blocks([each for thread in _lead(first, own) for each in thread][:2])
+        description = description or describe(first.text)
+    return Draft(tuple(blocks), description)
+
+
+def _by_source(found: Sequence[Thread]) -> dict[str, list[Thread]]:
+    grouped: dict[str, list[Thread]] = {}
+    for thread in found:
+        grouped.setdefault(thread[0].source, []).append(thread)
+    return grouped
+
+
+def _name(card: Card) -> str:
+    if not card.superseded:
+        return card.title
+    return f"{card.title} ({f'superseded by {card.successor}' if card.successor else card.status})"
+
+
+def _row(passage: Passage, card: Card) -> Statement:
+    return Statement(_name(card).replace(CELL_SEPARATOR, " ") + CELL_SEPARATOR + passage.text, (passage.id,))

@@ -1,0 +1,31 @@
+"""The engine that needs no model: it only selects and arranges the sources' own words."""
+
+from collections.abc import Sequence
+
+from kb.engines.extractive import article, topics
+from kb.engines.extractive.names import is_acronym
+from kb.engines.model import Brief, Chunk, Draft, Extraction, Pair, Relation
+
+
+class ExtractiveEngine:
+    def __init__(self, wanted: Sequence[str] = ()) -> None:
+        self._wanted = tuple(wanted)
+
+    def extract(self, chunk: Chunk) -> Extraction:
+        return topics.extract(chunk, self._wanted)
+
+    def relate(self, pairs: Sequence[Pair]) -> list[Relation]:
+        return ["same" if _abbreviates(pair.first, pair.second) else "different" for pair in pairs]
+
+    def write(self, brief: Brief) -> Draft:
+        if brief.kind == "answer":
+            from kb.engines.extractive.answer import answer
+
+            return answer(brief)
+        return article.write(brief)
+
+
+def _abbreviates(first: str, second: str) -> bool:
+    """Two letters stand for too many things to be sure of."""
+    short, name = sorted((first, second), key=len)
+    return len(short) > 2 and is_acronym(short, name)
