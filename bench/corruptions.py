@@ -29,6 +29,7 @@ class Case:
     claim: Claim
     others: Sequence[str]  # sentences of the same document that are not cited
     chance: random.Random
+    unrelated: str  # a sentence of another document
 
     @property
     def cited(self) -> str:
@@ -47,17 +48,44 @@ class Case:
 
 NUMBER = r"(?<![\d.,\[A-Za-z_])(?!^\d\. )\d+(?:[.,]\d+)*(?![\d\]A-Za-z_])"
 NAME = r"(?<=[a-z,] )[A-Z][a-z]{2,}\b"
-MONTHS = ["January", "February", "March", "April", "June", "July", "August", "October", "November", "December"]
+MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "June",
+    "July",
+    "August",
+    "October",
+    "November",
+    "December",
+]
 COUNTS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve"]
 UNITS = [
-    ["km", "miles", "metres", "feet", "cm", "inches", "mm"], ["kg", "g", "tonnes", "pounds"],
-    ["years", "months", "weeks", "days", "hours", "minutes"], ["million", "billion", "thousand"],
-    ["°C", "°F"], ["キロメートル", "メートル", "センチメートル"], ["万", "億"], ["ドル", "円"], ["時間", "日間", "年間"],
+    ["km", "miles", "metres", "feet", "cm", "inches", "mm"],
+    ["kg", "g", "tonnes", "pounds"],
+    ["years", "months", "weeks", "days", "hours", "minutes"],
+    ["million", "billion", "thousand"],
+    ["°C", "°F"],
+    ["キロメートル", "メートル", "センチメートル"],
+    ["万", "億"],
+    ["ドル", "円"],
+    ["時間", "日間", "年間"],
 ]
 OPPOSITES = [
-    ("before", "after"), ("increased", "decreased"), ("rose", "fell"), ("more", "less"), ("largest", "smallest"),
-    ("higher", "lower"), ("north", "south"), ("won", "lost"), ("early", "late"), ("増加", "減少"), ("以上", "以下"),
-    ("以前", "以後"), ("高い", "低い"),
+    ("before", "after"),
+    ("increased", "decreased"),
+    ("rose", "fell"),
+    ("more", "less"),
+    ("largest", "smallest"),
+    ("higher", "lower"),
+    ("north", "south"),
+    ("won", "lost"),
+    ("early", "late"),
+    ("増加", "減少"),
+    ("以上", "以下"),
+    ("以前", "以後"),
+    ("高い", "低い"),
 ]
 QUALIFIERS = (
     r"\b(?:(?:up to|at least|about|nearly|more than|approximately) (?=[$\d])"
@@ -110,27 +138,43 @@ def moved_name(case: Case) -> str | None:
 
 
 def invented(case: Case) -> str | None:
+    return case.unrelated
+
+
+def miscited(case: Case) -> str | None:
     """A sentence on the same subject that the cited passages do not hold."""
     others = [other for other in case.others if other not in case.cited and len(other) > 30]
     return case.chance.choice(others) if others else None
 
 
 def invented_clause(case: Case) -> str | None:
-    other = invented(case)
+    other = miscited(case)
     joint = "。また、" if is_japanese(case.claim.text) else ", and "
     return other and case.claim.text.rstrip(".。") + joint + other[0].lower() + other[1:]
 
 
 def negation_added(case: Case) -> str | None:
-    endings = {"である。": "ではない。", "ている。": "ていない。", "した。": "しなかった。", "れる。": "れない。"}
+    endings = {
+        "である。": "ではない。",
+        "ている。": "ていない。",
+        "した。": "しなかった。",
+        "れる。": "れない。",
+    }
     endings |= {"れた。": "れなかった。", "ます。": "ません。", "ました。": "ませんでした。"}
     return case.swap(
-        r"\b(?:is|are|was|were|can|will|must|should) (?!not|no |never)", lambda old: [old + "not ", old + "never "]
+        r"\b(?:is|are|was|were|can|will|must|should) (?!not|no |never)",
+        lambda old: [old + "not ", old + "never "],
     ) or case.swap(f"(?:{'|'.join(endings)})$", lambda old: [endings[old]])
 
 
 def negation_dropped(case: Case) -> str | None:
-    endings = {"ではない": "である", "ていない": "ている", "しなかった": "した", "れない": "れる", "できない": "できる"}
+    endings = {
+        "ではない": "である",
+        "ていない": "ている",
+        "しなかった": "した",
+        "れない": "れる",
+        "できない": "できる",
+    }
     return case.swap(r"\b(?:not|never|no) (?!only|longer|more|less)", lambda _: [""]) or case.swap(
         "|".join(endings), lambda old: [endings[old]]
     )
@@ -142,8 +186,13 @@ def qualifier_dropped(case: Case) -> str | None:
 
 def qualifier_added(case: Case) -> str | None:
     return (
-        case.swap(r"(?<=[a-z] )(?<!than )(?<!about )(?=\d{2,3} [a-z])", lambda _: ["up to ", "at least ", "only "])
-        or case.swap(r"\b(?:is|are|was|were) (?=[a-z]+ed\b)", lambda old: [old + w for w in ("allegedly ", "possibly ", "rarely ", "always ")])
+        case.swap(
+            r"(?<=[a-z] )(?<!than )(?<!about )(?=\d{2,3} [a-z])", lambda _: ["up to ", "at least ", "only "]
+        )
+        or case.swap(
+            r"\b(?:is|are|was|were) (?=[a-z]+ed\b)",
+            lambda old: [old + w for w in ("allegedly ", "possibly ", "rarely ", "always ")],
+        )
         or case.swap(r"(?<=[るた])。$", lambda _: ["かもしれない。", "可能性がある。"])
     )
 
@@ -154,8 +203,20 @@ def direction(case: Case) -> str | None:
 
 
 CORRUPTERS = (
-    number, unit, date, name, invented, negation_added, negation_dropped, qualifier_added, qualifier_dropped,
-    direction, invented_clause, moved_number, moved_name,
+    number,
+    unit,
+    date,
+    name,
+    invented,
+    negation_added,
+    negation_dropped,
+    qualifier_added,
+    qualifier_dropped,
+    direction,
+    miscited,
+    invented_clause,
+    moved_number,
+    moved_name,
 )
 
 
@@ -176,16 +237,22 @@ def copied(data: Path, corpora: Sequence[str], size: int) -> Iterator[Case]:
         for document, n in random.Random(0).sample(places, min(len(places), size // len(corpora))):
             evidence = tuple(map(Evidence, document[max(0, n - 1) : n + 2]))
             # The attribution keeps the sentence off the path for quotations, so that the rules decide.
-            frame = ("資料によると、" if is_japanese(document[n]) else "According to the source: ") + document[n]
-            yield Case(Claim(frame, evidence), document[max(0, n - 30) : n + 30], random.Random(document[n]))
+            frame = (
+                "資料によると、" if is_japanese(document[n]) else "According to the source: "
+            ) + document[n]
+            chance = random.Random(document[n])
+            unrelated = next(other[at] for other, at in chance.sample(places, 50) if other is not document)
+            yield Case(Claim(frame, evidence), document[max(0, n - 30) : n + 30], chance, unrelated)
 
 
 def reworded(path: Path) -> Iterator[Case]:
-    claims = [claim for row in read_rows(path) if row["supported"] and (claim := claim_of(row)).role == "statement"]
+    claims = [
+        claim for row in read_rows(path) if row["supported"] and (claim := claim_of(row)).role == "statement"
+    ]
     for claim in claims:
         others = [other.text for other in claims if not set(other.evidence) & set(claim.evidence)]
         chance = random.Random(claim.text)
-        yield Case(claim, chance.sample(others, min(len(others), 30)), chance)
+        yield Case(claim, chance.sample(others, min(len(others), 30)), chance, chance.choice(others or [""]))
 
 
 def measure(title: str, cases: Iterator[Case], show_errors: bool) -> None:
@@ -208,14 +275,18 @@ def measure(title: str, cases: Iterator[Case], show_errors: bool) -> None:
                 break
     print(f"{title:22}{HALVES[0]:>16}{HALVES[1]:>16}")
     for kind in ("false alarms", *(make.__name__ for make in CORRUPTERS)):
-        cells = (f"{100 * flagged[kind, h] / max(1, tried[kind, h]):7.1f}% of {tried[kind, h]:<4}" for h in HALVES)
+        cells = (
+            f"{100 * flagged[kind, h] / max(1, tried[kind, h]):7.1f}% of {tried[kind, h]:<4}" for h in HALVES
+        )
         print(f"  {kind:20}{''.join(cells)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("pairs", type=Path, nargs="*", help="more files of faithful sentences, as for bench.support")
+    parser.add_argument(
+        "pairs", type=Path, nargs="*", help="more files of faithful sentences, as for bench.support"
+    )
     parser.add_argument("--sample", type=int, default=3000, help="copied sentences in each language")
     parser.add_argument("--errors", action="store_true", help="print the development half's wrong verdicts")
     options = parser.parse_args()

@@ -34,10 +34,18 @@ def half_of(text: str) -> str:
 def claim_of(row: Row) -> Claim:
     """`evidence` is a text, or a list of texts or of {"text", "context"}."""
     items = row["evidence"] if isinstance(row["evidence"], list) else [row["evidence"]]
-    evidence = (Evidence(item) if isinstance(item, str) else Evidence(item["text"], item.get("context", "")) for item in items)
+    evidence = (
+        Evidence(item) if isinstance(item, str) else Evidence(item["text"], item.get("context", ""))
+        for item in items
+    )
     return Claim(
-        row["claim"], tuple(evidence), row.get("role", "statement"), row.get("inferred", False),
-        row.get("question", ""), tuple(row.get("columns", ())), row.get("language", ""),
+        row["claim"],
+        tuple(evidence),
+        row.get("role", "statement"),
+        row.get("inferred", False),
+        row.get("question", ""),
+        tuple(row.get("columns", ())),
+        row.get("language", ""),
     )
 
 
@@ -63,7 +71,9 @@ def report(name: str, rows: Sequence[Row], verdicts: Sequence[Verdict], seconds:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("pairs", type=Path, nargs="*", help='more files of {"claim", "evidence", "supported"}')
+    parser.add_argument(
+        "pairs", type=Path, nargs="*", help='more files of {"claim", "evidence", "supported"}'
+    )
     parser.add_argument("--nli", help='check at level "entail" with this model')
     parser.add_argument("--sample", type=int, help="rows from each half, as many supported as not")
     parser.add_argument("--only", action="append", help="a data set's name")
@@ -83,7 +93,12 @@ def main() -> None:
             report(f"{path.stem} {half}", rows, verdicts, time.process_time() - started)
             for row, verdict in zip(rows, verdicts, strict=True):
                 if options.errors and half == HALVES[0] and verdict.supported != row["supported"]:
-                    print("   ", row["claim"], "=>", verdict.findings[0].message if verdict.findings else "missed")
+                    print(
+                        "   ",
+                        row["claim"],
+                        "=>",
+                        verdict.findings[0].message if verdict.findings else "missed",
+                    )
 
 
 if __name__ == "__main__":

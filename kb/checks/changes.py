@@ -54,12 +54,12 @@ def loses_fact(before: str, after: str, evidence: Sequence[Evidence]) -> bool:
     """Whether `after` lacks a figure, a name or most of the content that `before` rightly had."""
     old = Alignment(Claim(before, tuple(evidence)))
     kept = Alignment(Claim(before, (Evidence(after),)))
-    faults = " ".join(f.message.partition(" belongs")[0] for f in attachment.check(old))
+    misplaced = dict(attachment.misplaced(old))
     right = [at for at in old.content if at in old.links and old.links[at] < old.source.context_start]
     lost = 0.0
     for at in right:
         token = old.said.tokens[at]
-        if at in kept.links or f'"{token.text}"' in faults:
+        if at in kept.links or at in misplaced:
             continue
         if token.figure and not token.figure.loose:
             if figures.sources_of(old, at) and not figures.sources_of(kept, at):

@@ -49,7 +49,11 @@ def local_judge(model_name: str) -> Judge:
             order = sorted((n for n, size in enumerate(sizes) if size <= window), key=sizes.__getitem__)
             for start in range(0, len(order), _BATCH):
                 batch = order[start : start + _BATCH]
-                inputs = tokenizer(*map(list, zip(*(texts[n] for n in batch), strict=True)), padding=True, return_tensors="pt")
+                inputs = tokenizer(
+                    *map(list, zip(*(texts[n] for n in batch), strict=True)),
+                    padding=True,
+                    return_tensors="pt",
+                )
                 for n, chances in zip(batch, model(**inputs).logits.softmax(-1).tolist(), strict=True):
                     answers[n] = chances[entailment[0]] >= 0.5
         return answers
@@ -67,7 +71,9 @@ def focus(premise: str, hypothesis: str) -> str:
     chosen: list[int] = []
     room = _PREMISE_TOKENS
     while held:
-        best = max(held, key=lambda n: sum(worth[term] for term in held[n]) + 0.3 * (n == 0 or n + 1 in chosen))
+        best = max(
+            held, key=lambda n: sum(worth[term] for term in held[n]) + 0.3 * (n == 0 or n + 1 in chosen)
+        )
         room -= estimate_tokens(sentences[best])
         if chosen and room < 0:
             break

@@ -6,12 +6,11 @@ from os.path import commonprefix
 from kb.checks.model import Claim
 from kb.checks.reading.calculations import Calculation, find_calculations
 from kb.checks.reading.languages import language_of
-from kb.checks.reading.passages import Text, read_evidence, read_row, wording
-from kb.checks.reading.tokens import END, Token, read
+from kb.checks.reading.passages import Text, read_evidence, read_row, shared_run, wording
+from kb.checks.reading.tokens import Token, read
 from kb.checks.reading.typography import canonical, plain
 from kb.checks.reading.vocabulary import SYNONYMS
 
-_LONGEST_RUN = 6
 _MOST_CANDIDATES = 40
 _EMPTY_CELLS = {
     "n/a",
@@ -57,18 +56,8 @@ class Alignment:
 
     def runs(self, at: int, place: int) -> tuple[float, float]:
         """How much wording the two share directly before and directly after these positions."""
-        return self._run(at, place, -1), self._run(at, place, 1)
-
-    def _run(self, at: int, place: int, step: int) -> float:
-        said, source, total = self.said.tokens, self.source.tokens, 0.0
-        for distance in range(step, step * (_LONGEST_RUN + 1), step):
-            token = said[at + distance]
-            if token.key != source[place + distance].key:
-                break
-            total += 0.6 if token.kind == "letter" else 1.0 if token.weight else 0.4
-            if token is END:
-                break
-        return total
+        said, source = self.said.tokens, self.source.tokens
+        return shared_run(said, at, source, place, -1), shared_run(said, at, source, place, 1)
 
     def nearness(self, at: int, place: int) -> float:
         """How much content the two share around these positions, in any order."""
@@ -108,6 +97,29 @@ class Alignment:
         return links
 
     @cached_property
+    def matches(self) -> dict[int, int]:
+        """The links, and where the other words have a synonym or another form in a sentence in use."""
+        matches = dict(self.links)
+        taken = set(matches.values())
+        for at in self.content:
+            if at not in matches and self.said.tokens[at].kind in ("word", "name"):
+                places = [
+                    p for key in relatives(self.said.tokens[at], self.source) for p in self.source.places[key]
+                ]
+                places = [p for p in places if p not in taken and self.source.sentence_of[p] in self.used]
+                if places:
+                    matches[at] = max(places, key=lambda place: self.fit(at, place))
+        return matches
+
+    @cached_property
+    def copied(self) -> float:
+        """How much of what the statement takes from the source it takes in the source's phrasing."""
+        if not self.links:
+            return 0.0
+        phrased = sum(min(1, sum(self.runs(at, place)) / 1.4) for at, place in self.links.items())
+        return phrased / len(self.links)
+
+    @cached_property
     def used(self) -> list[int]:
         """The source's sentences that the statement draws on, the most used first."""
         weights: dict[int, float] = {}
@@ -124,6 +136,12 @@ class Alignment:
     def _is_known(self, at: int) -> bool:
         token = self.said.tokens[at]
         if token.key in self.asked.places or token.figure:  # figures have a rule of their own
+            return True
+        if (
+            token.kind == "name"
+            and self.source.abbreviated(token.text.lower().replace(".", ""))
+            and token.text[1:]
+        ):
             return True
         if token.kind == "letter":
             return self._is_known_letter(at)
@@ -145,7 +163,11 @@ class Alignment:
         """The part of the statement's content that the source has."""
         tokens = self.said.tokens
         total = sum(tokens[at].weight for at in self.content)
-        return 1 - sum(tokens[at].weight for at in self.novel) / total if total else 1.0
+        if not self.links and self.novel and not self.calculations:
+            return 0.0
+        # Words that only frame or attribute are expected to be new.
+        missing = sum(weight if (weight := tokens[at].weight) >= 0.5 else weight / 3 for at in self.novel)
+        return 1 - missing / total if total else 1.0
 
     def closest(self) -> str:
         """The source's sentence nearest to the statement, for a message."""
@@ -158,7 +180,7 @@ class Alignment:
 def relatives(token: Token, text: Text) -> list[str]:
     """The keys in `text` of synonyms of a word, and of words with its root."""
     key = token.key
-    found = [other for other in SYNONYMS.get(key, ()) if other in text.places]
+    found = sorted(other for other in SYNONYMS.get(key, ()) if other in text.places)
     if len(key) >= 4 and token.kind != "identifier":
         for other in text.roots.get(key[:4], ()):
             shared = len(commonprefix([key, other]))

@@ -28,6 +28,15 @@ class Figure:
         return f"#{family}{self.digits or abs(self.value)}"
 
     @property
+    def is_year(self) -> bool:
+        return (
+            self.kind == "number"
+            and not self.unit
+            and self.value.denominator == 1
+            and 1000 < self.value < 2100
+        )
+
+    @property
     def amount(self) -> Fraction:
         return self.value * self.unit.size if self.unit else self.value
 
@@ -60,7 +69,7 @@ _ERAS = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和
 
 _WORD = "|".join(sorted([*_CARDINALS, *_SCALES], key=len, reverse=True))
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?"
-_COUNTERS = "人つ年回台匹頭本個枚件倍円歳日月名度割種階番点羽冊社国世週時分秒代機隻両色次位条章かヶカ%"
+_COUNTERS = "人つ年回台匹頭本個枚件倍円歳日月名度割種階番点羽冊社国世週時分秒代機隻両色次位条章線かヶカ%"
 _NUMBER = re.compile(
     rf"""(?P<era>{"|".join(_ERAS)})(?P<reign>\d{{1,2}}|元)年
     |(?P<currency>(?:US|[AC])?\$|[€£¥₹]|\b(?:USD|EUR|GBP|JPY|CHF)\ ?)?
@@ -201,6 +210,8 @@ def _unit(text: str, position: int) -> tuple[Unit | None, int]:
         return UNITS[match[1]], match.end()
     if match[2] == "s" and text[position] == "s" and text[position - 1] == "0":
         return None, match.end(2)  # the 1990s
+    if "/" in match[2] and not find_unit(match[2]):
+        return Unit(match[2], Fraction(1)), match.end(2)  # any rate is at least unlike the others
     for group in (4, 3, 2):
         if match[group] and (unit := find_unit(text[match.start(2) : match.end(group)])):
             return unit, match.end(group)
@@ -213,7 +224,7 @@ def _share_units(figures: list[Figure], text: str) -> list[Figure]:
         low, high = figures[n], figures[n + 1]
         if low.kind != "number" or high.kind != "number" or not _RANGE.fullmatch(text, low.end, high.start):
             continue
-        is_year = low.end - low.start == 4 and 1000 < low.value < 2100 and not low.unit
+        is_year = low.is_year and low.end - low.start == 4
         if is_year and high.end - high.start == 2 and not high.unit and text[low.end] == "-":
             if high.value > low.value % 100:
                 figures[n + 1] = replace(high, value=low.value // 100 * 100 + high.value)

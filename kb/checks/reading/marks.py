@@ -6,13 +6,15 @@ _ENGLISH = {
     "": """not_only not_just no_matter whether_or_not or_not no_doubt as_well_as more_or_less at_all
         even_if as_if if_any of_all all_but after_all if_not not_to_mention""",
     "not": """not no never neither nor none nothing nobody nowhere cannot without no_longer no_one
+        failed_to fails_to fail_to unable_to refused_to refuses_to yet_to incapable_of denied_that denies_that
+        false_that myth_that
         nicht kein keine keinen keiner nie niemals ohne pas jamais aucun aucune sans nunca não niet geen
         не нет никогда без""",
     "may": """may might could possibly perhaps maybe probably likely presumably potentially apparently seemingly
-        seems seem seemed appears_to appear_to appeared_to""",
+        seems seem seemed appears_to appear_to appeared_to is_expected_to are_expected_to""",
     "alleged": """allegedly alleged reportedly supposedly purportedly reputedly rumoured rumored is_said_to
         are_said_to was_said_to is_thought_to are_thought_to was_thought_to is_believed_to are_believed_to
-        was_believed_to were_believed_to""",
+        was_believed_to were_believed_to claims_that claimed_that claims_to claimed_to""",
     "must": "must shall have_to has_to",
     "should": "should ought_to",
     "at most": """up_to at_most no_more_than not_more_than a_maximum_of as_many_as as_much_as no_later_than
@@ -41,7 +43,7 @@ BEFORE_FIGURE = {"about": "about", "around": "about", "some": "about", "over": "
 BEFORE_FIGURE |= {"under": "under", "below": "under", "exceeding": "over", "within": "at most"}
 
 JAPANESE = {
-    "": "だけで(?:は)?なく|のみならず|ばかりでなく|に(?:も)?(?:かか|関|拘)わらず|を問わず|少なくない|間もなく|まもなく"
+    "": "できるだけ|だけで(?:は)?なく|のみならず|ばかりでなく|に(?:も)?(?:かか|関|拘)わらず|を問わず|少なくない|間もなく|まもなく"
     "|(?:ほか|他)ならない|に(?:過|す)ぎ(?:ない|ません|ず)|に違いない|少な(?:い|く(?!とも)|かっ)|危ない|まず|わずか|必ず(?!しも)"
     "|いずれ|ずつ|ずれ|ずっと|はず|欠かせ(?:ない|ません)|なければ(?!な|い)|ないと(?!い|さ|思|考|言)",
     "must": "な(?:ければ|くては|いと)(?:ならない|なりません|いけない|いけません|ならず|ならなかった)|ざるを[得え](?:ない|ません|なかった)",
@@ -78,11 +80,10 @@ TRAILING = (
 _HEDGES = """can possible possibility probable potential suggest believe think thought expect estimate appear seem
     suspect perhaps risk chance would sometimes"""
 _SAYING = "claim say said report according allege accuse believe suspect state argue suggest thought consider rumour"
-_DENIAL = """lack fail refuse deny reject prohibit forbid forbidden ban prevent avoid exclude omit ignore skip absent
-    absence free unable impossible instead rather stop cease disable disallow remove lose lost miss missing
-    except unless only until optional little few rarely unknown unclear differ different unlike regardless
-    independent empty zero suppress discourage against false decline neglect drop abandon end bar yet
-    remain still retain keep alone outside beyond invalid illegal leave left too obsolete deprecate block"""
+_DENIAL = """lack fail refuse deny reject prohibit forbid ban prevent avoid exclude omit ignore skip absent absence
+    free impossible instead rather stop cease disable disallow remove miss optional little few regardless
+    independent empty zero suppress discourage against false decline neglect bar exempt below outside invalid
+    illegal leave block until"""
 _OFTEN = """often usually typically generally commonly common usual typical frequent most many main primary tend
     normal general widely chiefly principally regularly majority default"""
 _LIMIT = "maximum max limit cap most ceiling peak exceed reach until by within"
@@ -91,11 +92,11 @@ _ALIKE = {
     "not": (("rarely", "unless", "only"), _DENIAL + " 不 非 無 未 否 禁 欠 難 避 防 除 失 異 困 止 限 拒 皆 別"),
     "may": (
         ("alleged", "sometimes", "often"),
-        _HEDGES + " allow permit optional option able let free 可 得 場 考 思 推 恐",
+        _HEDGES + " 得 能 allow permit optional option able let free 可 場 考 思 推 恐",
     ),
     "alleged": (("may",), _SAYING),
     "must": ((), "require need mandatory necessary obligatory oblige compulsory requirement only force 必 要 義"),
-    "should": ((), "recommend advise encourage expect suggest prefer ask urge best discourage advice meant intend"),
+    "should": ((), "need recommend advise encourage expect suggest prefer ask urge best discourage advice meant intend"),
     "at most": (("under",), _LIMIT + " 限 最 超 下 内"),
     "under": (("at most", "almost"), "below under less fewer lower smaller short 下 満"),
     "at least": (("over",), "minimum min least from since onward later 超 最 上"),

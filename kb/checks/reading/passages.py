@@ -8,6 +8,7 @@ from kb.checks.model import Evidence
 from kb.checks.reading.tokens import END, Token, excerpt, read
 from kb.checks.reading.typography import canonical
 
+_LONGEST_RUN = 6
 _REACH = 7  # tokens on each side that count as a token's surroundings
 
 
@@ -52,10 +53,18 @@ class Text:
         return roots
 
     @cached_property
-    def initials(self) -> str:
-        """The first letters of capitalised words, with a space wherever a run of them ends."""
-        letters = (t.text[0].lower() if t.kind == "name" else " " for t in self.tokens if t.kind != "filler")
-        return "".join(letters)
+    def _initials(self) -> tuple[str, list[int]]:
+        places = [place for place, token in enumerate(self.tokens) if token.kind != "filler"]
+        letters = (
+            t.text[0].lower()[0] if (t := self.tokens[place]).kind == "name" else " " for place in places
+        )
+        return "".join(letters), places
+
+    def abbreviated(self, letters: str) -> list[int]:
+        """The places of capitalised words in a row that begin with these letters."""
+        initials, places = self._initials
+        start = initials.find(letters)
+        return places[start : start + len(letters)] if start >= 0 else []
 
     def sentence(self, position: int) -> range:
         return self.sentences[self.sentence_of[position]]
@@ -99,6 +108,19 @@ class Text:
         return excerpt(
             self.tokens, position, margin=margin * (2 if self.tokens[position].line[-1:] > "\u3000" else 1)
         )
+
+
+def shared_run(one: Sequence[Token], at: int, other: Sequence[Token], place: int, step: int) -> float:
+    """How much wording two texts share directly before (-1) or after (1) two positions."""
+    total = 0.0
+    for distance in range(step, step * (_LONGEST_RUN + 1), step):
+        token = one[at + distance]
+        if token.key != other[place + distance].key:
+            break
+        total += 0.6 if token.kind == "letter" else 1.0 if token.weight else 0.4
+        if token is END:
+            break
+    return total
 
 
 def read_row(text: str, columns: Sequence[str]) -> Sequence[Token]:

@@ -1,42 +1,145 @@
 """Finds the negations and qualifiers that one side has and the other lacks.
 
-Where the wording on both sides of a mark is copied, only a mark close by can stand for it. Where the
+Where the wording on both sides of a mark is copied, only something new can stand for it. Where the
 statement is reworded, anything of like meaning in the sentence can.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 
 from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.marks import ALIKE, BOUNDS, TRAILING
-from kb.checks.reading.passages import Text
+from kb.checks.reading.passages import Text, shared_run
 from kb.checks.reading.tokens import END, Token
 from kb.checks.reading.vocabulary import NEGATIVE_PREFIXES, word_key
 
-# Rewording brings these in freely, so they count as added only amid copied wording.
-_WEAK = frozenset(
+# Rewording brings these in, or leaves them out, freely: they count only amid copied wording.
+_FREELY_ADDED = frozenset(
     {"if", "unless", "some", "all", "should", "must", "may", "often", "sometimes", "about", "most"}
 )
+_FREELY_DROPPED = frozenset({"if", "some", "must"})
+_CLOSE = 4  # tokens
+
+
+@dataclass(frozen=True)
+class _Sides:
+    """The text that has a mark, the text that may lack it, and the way from the one to the other."""
+
+    text: Text
+    other: Text
+    links: dict[int, int]
+
+    def governed(self, position: int) -> int | None:
+        """The first token that a mark governs and the other side has too."""
+        tokens = self.text.tokens
+        token = tokens[position]
+        trails = token.text.startswith(TRAILING) or token.text.lower().startswith(("or ", "and "))
+        clause = self.text.clause(position)
+        after, before = range(position + 1, clause.stop), range(position - 1, clause.start - 1, -1)
+        if not trails and not after and len(clause) == 1:
+            after = range(position + 1, self.text.sentence(position).stop)  # "Usually, ..."
+        passed = 0.0
+        for at in before if trails or not after else after:
+            if at in self.links:
+                return at
+            passed = 0 if tokens[at].key == "that" else passed + tokens[at].weight
+            if passed > (0 if token.mark in BOUNDS else 0.5 if trails else 1):
+                break
+        return None
+
+    def gap(self, position: int) -> int | None:
+        """Where in the other text the wording around a mark stands without it."""
+        tokens, theirs = self.text.tokens, self.other.tokens
+        left = position - (tokens[position - 1].key in ("do", "does", "did"))
+        nearest = [self.text.next_content(position, step) for step in (-1, 1)]
+        best, found = 0.0, None
+        for anchor in (self.links[at] for at in nearest if at in self.links):
+            span = self.other.sentence(anchor)
+            for start in range(max(span.start, anchor - _CLOSE), min(span.stop, anchor + _CLOSE) + 1):
+                before = shared_run(tokens, left, theirs, start, -1)
+                for end in range(start, min(start + 2, span.stop) + 1):
+                    if end > start and theirs[end - 1].weight:
+                        break
+                    after = shared_run(tokens, position, theirs, end - 1, 1)
+                    fit = before + after - 0.3 * (end - start)
+                    if fit > best and fit >= (1.5 if before and after else 3.5):
+                        best, found = fit, min(start, span.stop - 1)
+        return found
+
+    def is_answered_at(self, position: int, gap: int) -> bool:
+        """Whether the other side says what the mark says, in words that are not copies of other words."""
+        mark = self.text.tokens[position].mark
+        mine, theirs = self.text.sentence(position), self.other.sentence(gap)
+        near = sum(self.text.tokens[at].mark == mark for at in mine if abs(at - position) < _CLOSE)
+        if sum(self.other.tokens[at].mark == mark for at in theirs if abs(at - gap) < _CLOSE) >= near:
+            return True
+        spare = Counter(self.other.tokens[at].key for at in theirs)
+        spare.subtract(self.text.tokens[at].key for at in mine if at != position)
+        reach = range(self.other.clause(gap).start - _CLOSE, gap + _CLOSE)
+        return any(
+            spare[self.other.tokens[at].key] > 0 and self.says(at, mark)
+            for at in theirs
+            if at in reach or (self.other.tokens[at].mark == mark and at in self.other.clause(gap))
+        )
+
+    def is_answered_in(self, position: int, reach: Iterable[int]) -> bool:
+        """Whether any token in reach says what the mark says, and is not there for something else."""
+        mark = self.text.tokens[position].mark
+        copied = {self.text.tokens[at].key for at in self.text.sentence(position)}
+        return any(
+            not self._answers_another(position, at) if token.mark == mark else token.key not in copied
+            for at in reach
+            if (token := self.other.tokens[at]) is not END and self.says(at, mark)
+        )
+
+    def _answers_another(self, position: int, place: int) -> bool:
+        clause = self.other.clause(place)
+        if self.links.get(self.governed(position) or 0) in clause:
+            return False
+        return any(
+            at != position
+            and self.text.tokens[at].mark == self.text.tokens[position].mark
+            and self.links.get(self.governed(at) or 0) in clause
+            for at in self.text.marks
+        )
+
+    def says(self, place: int, mark: str) -> bool:
+        token = self.other.tokens[place]
+        if token.mark in ALIKE[mark][0] or token.key in _alike_keys(mark):
+            return True
+        return mark in ("not", "unless") and _is_negative_word(token, self.text)
 
 
 def dropped_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
     """Places of the source's marks that the statement leaves out, though it keeps what they govern."""
     said, source = pair.said, pair.source
-    places = [place for place in source.marks if source.tokens[place].mark in marks]
-    back = {place: at for at, place in pair.links.items()} if places else {}
+    places = [
+        p for p in source.marks if source.tokens[p].mark in marks and source.sentence_of[p] in pair.used
+    ]
+    sides = _Sides(source, said, {place: at for at, place in pair.matches.items()} if places else {})
+    everything = range(len(said.tokens))
     for place in places:
-        token = source.tokens[place]
+        mark = source.tokens[place].mark
         if place >= source.context_start:
+            if mark == "not" and _denies_list(pair, place) and not sides.is_answered_in(place, everything):
+                yield place
             continue
-        head = _governed(source, place, back)
+        head, gap = sides.governed(place), sides.gap(place)
         if head is None:
+            if mark in ("if", "unless") and _drops_condition(sides, place):
+                yield place
+        elif _is_also_unmarked(pair, sides.links[head], head, mark, exactly=gap is not None):
             continue
-        at = back[head]
-        copied = _is_copied_around(source, place, said, back)
-        if not copied and (not _is_carried(pair, at, head) or _is_also_unmarked(pair, at, head, token.mark)):
-            continue
-        reach = _own_words(said, said.clause(at), source, place) if copied else said.sentence(at)
-        if not _expresses(said, reach, token.mark, source, near=None if copied else source.sentence(place)):
+        elif gap is not None:
+            if not sides.is_answered_at(place, gap):
+                yield place
+        elif (
+            mark not in _FREELY_DROPPED
+            and _is_carried(pair, sides.links[head], head, mark)
+            and not sides.is_answered_in(place, everything)
+        ):
             yield place
 
 
@@ -44,101 +147,71 @@ def added_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
     """Positions of the statement's marks for which the source has nothing."""
     said, source = pair.said, pair.source
     for at in said.marks:
-        token = said.tokens[at]
-        if token.mark not in marks or (pair.claim.role == "row" and said.tokens[at + 1].opens):
+        mark, following = said.tokens[at].mark, said.tokens[at + 1]
+        is_cell = pair.claim.role == "row" and following.opens
+        is_rounding = mark in (*BOUNDS, "almost") and following.figure and following.key not in source.places
+        if mark not in marks or is_cell or is_rounding:
             continue
-        head = _governed(said, at, pair.links)
-        if head is not None and _is_copied_around(said, at, source, pair.links):
-            place = pair.links[head]
-            reach: Iterable[int] = _own_words(source, source.clause(place), said, at)
-            lead_in = [p for p in source.marks if p >= source.context_start]
-            if not _expresses(source, [*reach, *lead_in], token.mark, said) and not _is_rounding(pair, at):
+        sides = _Sides(said, source, pair.matches)
+        if any(
+            source.tokens[place].mark == mark for place in range(source.context_start, len(source.tokens))
+        ):
+            continue  # a lead-in may qualify every item under it
+        gap, head = sides.gap(at), sides.governed(at)
+        if gap is not None and (mark == "not" or pair.language != "ja" or pair.copied >= 0.75):
+            if not sides.is_answered_at(at, gap):
                 yield at
-        elif token.mark not in _WEAK and not pair.claim.inferred and not _is_rounding(pair, at):
-            if head is None and (token.mark != "not" or pair.language == "ja"):
-                continue
-            sentences = [source.sentences[n] for n in pair.used]
-            reach = [
-                p for span in (*sentences, range(source.context_start, len(source.tokens))) for p in span
-            ]
-            if not _expresses(source, reach, token.mark, said):
+        elif mark == "not" and not (pair.claim.inferred and head is None):
+            sentences = pair.used if head is None else {source.sentence_of[pair.matches[head]], pair.used[0]}
+            if not sides.is_answered_in(at, (place for n in sentences for place in source.sentences[n])):
                 yield at
+        elif (
+            mark not in _FREELY_ADDED
+            and head is not None
+            and not pair.claim.inferred
+            and not sides.is_answered_in(at, (place for n in pair.used for place in source.sentences[n]))
+        ):
+            yield at
 
 
-def _is_rounding(pair: Alignment, at: int) -> bool:
-    following = pair.said.tokens[at + 1]
-    return bool(following.figure) and following.key not in pair.source.places
+def _denies_list(pair: Alignment, place: int) -> bool:
+    """Whether the statement takes up a lead-in such as "The tool does not support:"."""
+    head = pair.source.next_content(place, 1)
+    return pair.source.tokens[place].line.endswith(":") and head in pair.matches.values()
 
 
-def _step(token: Token) -> int:
-    trails = token.text.startswith(TRAILING) or token.text.lower().startswith(("or ", "and "))
-    return -1 if trails else 1
-
-
-def _governed(text: Text, position: int, links: dict[int, int]) -> int | None:
-    """The token that a mark governs, if the other side has it."""
-    token = text.tokens[position]
-    step = _step(token)
-    head = text.next_content(position, step)
-    if head is None or (step > 0 and text.tokens[position + 1].opens and not token.opens):
-        head = text.next_content(position, -step) if head is None or token.mark == "not" else head
-    if head is None or head in links:
-        return head
-    if token.mark in BOUNDS or step < 0:
-        return None
-    # The verb may be reworded while its object stays.
-    second = text.next_content(head, step)
-    return (
-        second
-        if second in links and second in text.clause(position) and text.tokens[head].weight < 1
-        else None
-    )
-
-
-def _is_copied_around(text: Text, position: int, other: Text, links: dict[int, int]) -> bool:
-    """Whether the content before and after a mark stands side by side in the other text too."""
-    before, after = text.next_content(position, -1), text.next_content(position, 1)
-    if before is not None and after is not None:
-        if before not in links or after not in links:
-            return False
-        following = other.next_content(links[before], 1)
-        return following == links[after]
-    inner, step = (after, 1) if before is None else (before, -1)
-    if inner is None or inner not in links or other.next_content(links[inner], -step) is not None:
+def _drops_condition(sides: _Sides, place: int) -> bool:
+    """Whether the statement keeps what holds on a condition, and nothing of the condition."""
+    source = sides.text
+    condition = range(place, source.clause(place).stop)
+    inside = [at for at in condition if source.tokens[at].weight]
+    rest = [at for at in source.sentence(place) if at not in condition and source.tokens[at].weight]
+    if not inside or any(source.tokens[at].key in sides.other.places for at in inside):
         return False
-    further = text.next_content(inner, step)
-    return further in links and other.next_content(links[inner], step) == links[further]
+    kept = sum(at in sides.links for at in rest)
+    conditional = any(
+        token.mark in ("if", "unless", "may") or token.key == "when" for token in sides.other.tokens
+    )
+    return kept >= max(2, 0.7 * len(rest)) and not conditional
 
 
-def _is_carried(pair: Alignment, at: int, place: int) -> bool:
+def _is_carried(pair: Alignment, at: int, place: int, mark: str) -> bool:
     """Whether the statement takes the word from this place, and does not merely use it too."""
     figure = pair.said.tokens[at].figure
-    return bool(figure and not figure.loose) or pair.nearness(at, place) >= 1.0
+    if figure and not figure.loose:
+        return True
+    return pair.nearness(at, place) >= (2.0 if pair.language == "ja" else 0.6 if mark == "not" else 1.0)
 
 
-def _is_also_unmarked(pair: Alignment, at: int, head: int, mark: str) -> bool:
+def _is_also_unmarked(pair: Alignment, at: int, head: int, mark: str, exactly: bool) -> bool:
     """Whether the source says much the same elsewhere without the mark."""
     source = pair.source
     return any(
         place != head
-        and pair.fit(at, place) >= pair.fit(at, head) - 1
+        and pair.fit(at, place) >= pair.fit(at, head) - (0 if exactly else 0.5)
         and all(source.tokens[p].mark != mark for p in source.clause(place))
         for place in source.places[source.tokens[head].key]
     )
-
-
-def _own_words(text: Text, span: range, other: Text, mark_position: int) -> list[int]:
-    """The positions in and just before `span` that are not copies of something else near the other's mark."""
-    taken = [other.tokens[p] for p in other.sentence(mark_position) if p != mark_position]
-    keys = [token.key for token in taken]
-    sentence = text.sentence(span.start)
-    return [
-        position
-        for position in sentence
-        if sum(text.tokens[p].key == text.tokens[position].key for p in sentence)
-        > keys.count(text.tokens[position].key)
-        and (position < span.stop + 3 or text.tokens[position].mark)
-    ]
 
 
 @cache
@@ -147,28 +220,10 @@ def _alike_keys(mark: str) -> frozenset[str]:
     return frozenset([*words, *map(word_key, words)])
 
 
-def _expresses(text: Text, reach: Iterable[int], mark: str, other: Text, near: range | None = None) -> bool:
-    """Whether any of these tokens says what the mark says. Words copied from `near` in the other text do not."""
-    copied = {other.tokens[p].key for p in near or ()}
-    for position in reach:
-        token = text.tokens[position]
-        if token is END:
-            continue
-        if token.mark == mark:
-            return True
-        if token.key in copied:
-            continue
-        if token.mark in ALIKE[mark][0] or token.key in _alike_keys(mark):
-            return True
-        if mark == "not" and _is_negative_word(token, other):
-            return True
-    return False
-
-
 def _is_negative_word(token: Token, other: Text) -> bool:
     word = token.text.lower()
-    return word.endswith("less") or any(
+    return (word.endswith("less") and len(word) > 6) or any(
         word.startswith(prefix) and (prefix in ("un", "non") or word_key(word[len(prefix) :]) in other.places)
         for prefix in NEGATIVE_PREFIXES
-        if not word.startswith(("under", "uni"))
+        if not word.startswith(("under", "uni", "until"))
     )

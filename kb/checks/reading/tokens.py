@@ -8,7 +8,7 @@ from typing import Literal
 from kb.checks.reading import languages, marks
 from kb.checks.reading.figures import Figure, find_figures
 from kb.checks.reading.typography import plain
-from kb.checks.reading.vocabulary import FUNCTION_WORDS, LIGHT, word_key
+from kb.checks.reading.vocabulary import FUNCTION_WORDS, LIGHT, LIGHT_COMPOUNDS, word_key
 from kb.text.words import UNSPACED, fold
 
 # A "letter" is one character of a script without spaces; a "filler" is a function word.
@@ -69,7 +69,9 @@ def _pattern(language: str) -> tuple[re.Pattern[str], list[str]]:
 _SIGNS = {"<": "under", "<=": "at most", "≤": "at most", ">": "over", ">=": "at least", "≥": "at least"}
 # Reference marks and list numbers are not content.
 _NOISE = re.compile(
-    r"(?<![A-Za-z_`])\[(?:\d{1,3}|注釈? ?\d+|要出典|citation needed)\]|^\d\d?[.)](?= \D)", re.M
+    r"(?<![A-Za-z_`])\[(?:\d{1,3}|注釈? ?\d+|要出典|citation needed)\]|^\d\d?[.)](?= \D)"
+    r"|(?<![\w`])_(?=[A-Za-z ]+_(?![\w`]))|(?<=[A-Za-z`])_(?![\w`])",
+    re.M,
 )
 
 
@@ -111,6 +113,9 @@ def _blank(text: str, tokens: list[Token]) -> str:
 def _scan(rest: str, line: str, language: str, found: list[Token]) -> list[Token]:
     pattern, mark_names = _pattern(language if language in ("ja", "han") else "")
     fillers = _FOREIGN_FILLERS.get(language, FUNCTION_WORDS) if language != "en" else FUNCTION_WORDS
+    light = (
+        {at for m in LIGHT_COMPOUNDS.finditer(rest) for at in range(*m.span())} if language == "ja" else ()
+    )
     waiting = found[::-1]
     tokens: list[Token] = []
     opens = initial = True
@@ -146,7 +151,9 @@ def _scan(rest: str, line: str, language: str, found: list[Token]) -> list[Token
         elif group == "kana":
             token = Token("word", text.rstrip("ー"), text, start, end, line, 0.3 if text in LIGHT else 1.0)
         elif group == "letter":
-            token = Token("letter", text, text, start, end, line, 0.15 if text in LIGHT else 0.5)
+            token = Token(
+                "letter", text, text, start, end, line, 0.15 if text in LIGHT or start in light else 0.5
+            )
         elif mark := "not" if group == "not" else "" if group == "filler" else mark_names[int(group[1:])]:
             token = Token("mark", f"~{mark}", text, start, end, line, mark=mark)
         else:
@@ -205,6 +212,10 @@ def _is_no_mark(token: Token, following: Token) -> bool:
         return True
     if token.text.istitle() and not token.initial:
         return True
+    if token.line.startswith("up to ", token.start):
+        return not re.match(
+            r"\W?\d|an? |about|around|half|one|t[whe]|f[oi]|s[ie]|e[il]|nin", token.line[token.end + 4 :]
+        )
     return token.line[token.end : token.end + 1] == "-" and token.text.lower() not in ("not", "no", "never")
 
 

@@ -1,5 +1,6 @@
 """What the rules know of words: which carry little, which mean the same, which are opposites."""
 
+import re
 from functools import lru_cache
 
 from kb.text.words import STOPWORDS, stem
@@ -67,7 +68,11 @@ LIGHT = _keys(
 ) | frozenset(
     """特 的 場 合 際 等 例 行 用 使 含 示 呼 言 指 関 対 及 点 方 法 中 的 性 化 事 物 者 々 一 部 重 要 主 具 体 存 在
     可 能 必 原 因 理 由 結 果 影 響 様 状 態 況 意 味 役 割 徴 持 考 知 見 通 常 般 以 次 他 各 見 受 与 起 生 挙 得 出 来 当 基
-    プロセス ケース ポイント タイプ レベル""".split()  # noqa: SIM905
+    プロセス ステップ ケース ポイント タイプ レベル""".split()  # noqa: SIM905
+)
+LIGHT_COMPOUNDS = re.compile(
+    "以下|以上|次第|手順|説明|資料|文献|文書|参考|記載|記述|質問|回答|要因|要素|段階|経緯|過程|現象|複数|適切|詳細|詳|実際|実施|"
+    "提供|形成|構成|発生|位置|目的|目指|背景|内容|種類|全体|非常|同様|最終|代表|基本|一方|特定|自身|自体|機能|効果|結論|観点|側面|担|伴|従"
 )
 
 _SYNONYMS = """begin start commence launch open initiate onset|end finish conclude complete close stop cease halt terminate
@@ -102,11 +107,24 @@ _SYNONYMS = """begin start commence launch open initiate onset|end finish conclu
 |limit restrict constrain cap bound|lift raise hoist carry|damage harm destroy ruin|protect guard defend shield|happen occur arise
 |old former previous earlier prior past original|new recent modern latest current|often frequent common regular|many numerous multiple several
 |photo photograph picture image|talk speak discuss|shop store|sea ocean|weight weigh mass heavy|long length|high height tall|wide width|deep depth
-|america american usa us|britain british uk england english|netherlands dutch|france french|spain spanish|wales welsh|denmark danish|greece greek|switzerland swiss"""
-SYNONYMS: dict[str, frozenset[str]] = {}
-for _group in map(_keys, _SYNONYMS.split("|")):
-    for _key in _group:
-        SYNONYMS[_key] = SYNONYMS.get(_key, frozenset()) | _group
+|pass approve enact adopt ratify|name title dub term label nickname|region area|operation outfit business|vary range
+|popular pop|urge press call persuade|expel drive evict|site location place|buyer purchaser customer client|remain continue persist
+|part role portion|back support endorse|level raze flatten|progress advance proceed|return back|stop prevent block|postpone defer delay"""
+_NATIONS = """america american usa us|britain british uk|england english|netherlands dutch|france french|spain spanish
+|wales welsh|denmark danish|greece greek|switzerland swiss|poland polish|ireland irish|scotland scottish|norway norwegian
+|sweden swedish|finland finnish|portugal portuguese|belgium belgian|thailand thai"""
+
+
+def _groups(table: str) -> dict[str, frozenset[str]]:
+    groups: dict[str, frozenset[str]] = {}
+    for group in map(_keys, table.split("|")):
+        for key in group:
+            groups[key] = groups.get(key, frozenset()) | group
+    return groups
+
+
+NATIONS = _groups(_NATIONS)
+SYNONYMS = _groups(_SYNONYMS) | NATIONS
 
 _OPPOSITES = """rise increase grow gain climb expand raise boost surge soar up improve/fall decrease decline drop shrink reduce
 lower diminish cut plunge down worsen|before earlier prior precede previous/after later follow subsequent
@@ -167,4 +185,5 @@ _ORDINARY_ENDINGS = (
 def is_ordinary(word: str) -> bool:
     """Whether a folded word is likely to be no name, when its capital letter does not tell."""
     key = word_key(word)
-    return key in LIGHT or key in SYNONYMS or key in OPPOSITES or word.endswith(_ORDINARY_ENDINGS)
+    listed = key in LIGHT or key in SYNONYMS or key in OPPOSITES
+    return key not in NATIONS and (listed or word.endswith(_ORDINARY_ENDINGS))

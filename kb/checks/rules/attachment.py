@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from kb.checks.model import Finding
 from kb.checks.reading.alignment import Alignment
+from kb.checks.reading.figures import Figure
 from kb.checks.reading.passages import Text
 from kb.checks.reading.tokens import Token
 from kb.checks.rules.figures import sources_of
+from kb.checks.rules.names import forms_of, is_name_like
 
 # How much better another figure or name must fit the statement's wording than the one it gives.
 _FIGURE_MARGIN = 1.0
@@ -14,67 +16,84 @@ _NAME_MARGIN = 1.5
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
+    for at, place in misplaced(pair):
+        yield Finding(
+            "attachment",
+            f'"{pair.said.tokens[at].text}" belongs to something else. Here the source has '
+            f'"{pair.source.tokens[place].text}": "{pair.source.quote(place)}".',
+        )
+
+
+def misplaced(pair: Alignment) -> Iterator[tuple[int, int]]:
+    """Each figure or name that stands in another's place, and that place."""
     source = pair.source
+    places = [
+        place
+        for sentence in pair.used
+        for place in source.sentences[sentence]
+        if (source.tokens[place].figure or is_name_like(source.tokens[place]))
+        and not source.tokens[place].header
+    ]
     for at in pair.content:
         token = pair.said.tokens[at]
-        if token.figure and not token.figure.loose:
-            own, margin = sources_of(pair, at), _FIGURE_MARGIN
-        elif token.kind in ("name", "identifier"):
-            own, margin = source.places.get(token.key, []), _NAME_MARGIN
-        else:
+        own = sources_of(pair, at) if token.figure else forms_of(token, source) if is_name_like(token) else []
+        others = [p for p in places if p not in own and bool(source.tokens[p].figure) == bool(token.figure)]
+        if not own or not others:
             continue
-        if not own:
-            continue
-        needed = max(pair.fit(at, place) for place in own) + margin
+        fit, home = max((pair.fit(at, place), place) for place in own)
+        needed = fit + (_FIGURE_MARGIN if token.figure else _NAME_MARGIN)
         rivals = [
             (fit, place)
-            for sentence in pair.used
-            for place in source.sentences[sentence]
-            if _is_rival(token, source.tokens[place])
-            and place not in own
-            and (fit := pair.fit(at, place)) >= needed
-            and not _is_harmless(pair, at, place, own)
+            for place in others
+            if (fit := pair.fit(at, place)) >= needed
+            and _is_rival(pair, at, place, own)
+            and not _has_moved(pair, at, place, home)
         ]
         if rivals:
-            place = max(rivals)[1]
-            yield Finding(
-                "attachment",
-                f'"{token.text}" belongs to something else. Here the source has '
-                f'"{source.tokens[place].text}": "{source.quote(place)}".',
-            )
+            yield at, max(rivals)[1]
 
 
-def _is_rival(token: Token, other: Token) -> bool:
-    if token.kind != other.kind or other.header:
-        return False
-    if token.figure and other.figure:
-        named = ("month", "weekday")
-        return token.figure.kind == other.figure.kind or not (
-            token.figure.kind in named or other.figure.kind in named
-        )
-    return True
-
-
-def _is_harmless(pair: Alignment, at: int, place: int, own: list[int]) -> bool:
-    """Whether the two are parts of one name, date or list, which a rewording may shorten or reorder."""
+def _is_rival(pair: Alignment, at: int, place: int, own: list[int]) -> bool:
     said, source = pair.said, pair.source
-    rival = source.tokens[place]
+    token, rival = said.tokens[at], source.tokens[place]
     if any(_listed_together(said, at, other) for other in said.places.get(rival.key, ())):
+        return False  # a list may be reordered
+    before, after = pair.runs(at, place)
+    if before and after and before + after >= 2.4:
         return True
-    figure = said.tokens[at].figure
-    if figure and rival.figure:
+    if token.figure and rival.figure:
         # "5 miles (8 km)" gives one quantity twice.
-        converted = figure.unit and rival.figure.unit and figure.unit != rival.figure.unit
-        return any(
-            (rival.figure.date and (mine := source.tokens[other].figure) and mine.date is rival.figure.date)
-            or (converted and abs(other - place) == 1)
-            for other in own
-        )
-    return any(_listed_together(source, place, other) for other in own)
+        converted = token.figure.unit != rival.figure.unit and any(abs(other - place) == 1 for other in own)
+        return _are_alike(token.figure, rival.figure) and not converted
+    if token.kind != rival.kind or max(own) >= source.context_start:
+        return False
+    return before + after >= (1.4 if before and after else 2) and not any(
+        _listed_together(source, place, other) for other in own
+    )
+
+
+def _are_alike(one: Figure, other: Figure) -> bool:
+    if one.loose or other.loose or one.kind != other.kind or one.is_year != other.is_year:
+        return False
+    return not one.unit or not other.unit or one.unit.measure == other.unit.measure
+
+
+def _has_moved(pair: Alignment, at: int, place: int, home: int) -> bool:
+    """Whether the statement has the rival too, and the two fit no better the other way round."""
+    return any(
+        pair.fit(other, place) + pair.fit(at, home) + _FIGURE_MARGIN
+        > pair.fit(at, place) + pair.fit(other, home)
+        and pair.links.get(other) == place
+        for other in pair.said.places.get(pair.source.tokens[place].key, ())
+    )
 
 
 def _listed_together(text: Text, one: int, other: int) -> bool:
     between = text.tokens[min(one, other) + 1 : max(one, other)]
-    if text.tokens[one].figure and len(between) > 1:
-        return False
-    return all(token.kind == text.tokens[one].kind or token.key in ("and", "or", "the") for token in between)
+    if text.tokens[one].figure:
+        return [token.key for token in between] in (["and"], ["or"], ["と"])
+    return all(_joins(token) for token in between)
+
+
+def _joins(token: Token) -> bool:
+    return is_name_like(token) or token.key in ("and", "or", "the", "と", "や")

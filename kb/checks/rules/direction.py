@@ -20,7 +20,16 @@ def check(pair: Alignment) -> Iterator[Finding]:
         places = [place for other in opposed for place in _places(pair, other)]
         if token.kind == "word" and at not in pair.links:
             places += _prefixed(pair, token)
-        if not places:
+        # An opposite that the statement uses as well, and to a better fit, is accounted for.
+        places = [
+            place
+            for place in places
+            if all(
+                pair.fit(other, place) < pair.fit(at, place)
+                for other in said.places.get(source.tokens[place].key, ())
+            )
+        ]
+        if not places or (token.key == "old" and said.tokens[at - 1].figure):
             continue
         fit, place = max((pair.fit(at, place), place) for place in places)
         own = max((pair.fit(at, p) for other in alike for p in _places(pair, other)), default=0.0)

@@ -64,8 +64,8 @@ def _is_rounded(figure: Figure, exact: Figure, bound: str, own_bound: str) -> bo
         or exact.kind != "number"
     ):
         return False
-    if not exact.unit and 1000 < exact.value < 2100:
-        return False  # a year
+    if exact.is_year:
+        return False
     right_side = {"about": True, "over": figure.value < exact.value, "almost": figure.value > exact.value}
     return right_side.get(bound, False) and rounds_to(exact.value, figure.value)
 
@@ -99,4 +99,5 @@ def _likeness(pair: Alignment, at: int, place: int) -> float:
 
 def _replaces(pair: Alignment, at: int, place: int) -> bool:
     before, after = pair.runs(at, place)
-    return pair.source.tokens[place].key not in pair.said.places and (after >= 1 or before + after >= 1.4)
+    unused = place not in pair.links.values()
+    return unused and (after >= 1 or before + after >= 1.4)

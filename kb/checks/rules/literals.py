@@ -33,6 +33,12 @@ def check(pair: Alignment) -> Iterator[Finding]:
     for match in _QUOTATION.finditer(_CODE.sub(lambda code: code[2].replace('"', "'"), text)):
         if match[2] and len(match[2]) < _SHORTEST_JAPANESE_QUOTATION:
             continue
+        if (
+            match[1]
+            and all(word[0].isupper() or len(word) <= 3 for word in match[1].split())
+            and " " in match[1]
+        ):
+            continue  # a title, which the rule for names covers
         source = _letters(pair.wording)
         if not all(_letters(piece) in source for piece in _ELLIPSIS.split(match[1] or match[2])):
             yield Finding("quotation", f'{match[0]} is not what the source says: "{pair.closest()}".')
@@ -43,7 +49,7 @@ def _letters(text: str) -> str:
 
 
 def _holds(wording: str, literal: str) -> bool:
-    whole = rf"(?<![A-Za-z\d_]){re.escape(literal)}(?![A-Za-z\d_]|[-.][A-Za-z\d])"
+    whole = rf"(?<![A-Za-z\d_]){re.escape(literal)}(?![-._]?[A-Za-z\d])"
     return literal in wording and bool(re.search(whole, wording))
 
 

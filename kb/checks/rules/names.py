@@ -7,7 +7,7 @@ from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.languages import FUNCTION_WORDS, language_of
 from kb.checks.reading.passages import Text
 from kb.checks.reading.tokens import Token, excerpt
-from kb.checks.reading.vocabulary import SYNONYMS, is_ordinary
+from kb.checks.reading.vocabulary import NATIONS, is_ordinary
 from kb.text.words import fold
 
 _ENDINGS = (
@@ -37,10 +37,8 @@ def check(pair: Alignment) -> Iterator[Finding]:
     unknown = [
         at
         for at in pair.content
-        if tokens[at].kind == "name"
-        and at not in pair.links
-        and not _is_known(pair, at)
-        and _is_name(pair, at)
+        if at not in pair.links and (tokens[at].kind == "name" or _is_katakana(tokens[at]))
+        if not _is_known(pair, at) and _is_name(pair, at)
     ]
     for at in unknown:
         if at - 1 in unknown:
@@ -48,10 +46,20 @@ def check(pair: Alignment) -> Iterator[Finding]:
         last = at
         while last + 1 in unknown:
             last += 1
-        names = (place for place, token in enumerate(pair.source.tokens) if token.kind == "name")
+        names = (place for place, token in enumerate(pair.source.tokens) if is_name_like(token))
         rival = max(names, key=lambda place: pair.fit(at, place), default=None)
         says = f' The source says "{pair.source.quote(rival)}".' if rival and pair.fit(at, rival) >= 1 else ""
         yield Finding("name", f'"{excerpt(tokens, at, last)}" is not in the cited passages.{says}')
+
+
+def is_name_like(token: Token) -> bool:
+    if token.kind == "name":
+        return not (token.initial and is_ordinary(fold(token.text)))
+    return token.kind == "identifier" or _is_katakana(token)
+
+
+def _is_katakana(token: Token) -> bool:
+    return token.weight == 1 and "ァ" <= token.text[0] <= "ヺ"
 
 
 def _is_name(pair: Alignment, at: int) -> bool:
@@ -61,9 +69,11 @@ def _is_name(pair: Alignment, at: int) -> bool:
         # Names are translated and transliterated, unless they stay in Latin letters amid another script.
         latin = {"latin", *FUNCTION_WORDS}
         return pair.language not in latin and token.text.isascii() and language_of(pair.wording) in latin
-    if not token.text[1:].islower() and len(token.text) > 1:
-        return True
     if _takes_a_names_place(pair, at):
+        return True
+    if _is_katakana(token):
+        return "・" in token.line[max(0, token.start - 1) : token.end + 1]  # else as likely a loanword
+    if not token.text[1:].islower() and len(token.text) > 1:
         return True
     if pair.language == "de":
         return False  # every noun has a capital
@@ -77,37 +87,39 @@ def _is_name(pair: Alignment, at: int) -> bool:
 
 
 def _takes_a_names_place(pair: Alignment, at: int) -> bool:
-    if is_ordinary(fold(pair.said.tokens[at].text)):
+    token = pair.said.tokens[at]
+    if not is_name_like(token):
         return False
     return any(
-        token.kind == "name"
-        and token.key not in pair.said.places
-        and not (token.initial and is_ordinary(fold(token.text)))
-        and pair.runs(at, place)[1] >= 1
-        for place, token in enumerate(pair.source.tokens)
+        other.kind == token.kind
+        and is_name_like(other)
+        and (sum(pair.runs(at, place)) >= 1 if _is_katakana(token) else pair.runs(at, place)[1] >= 1)
+        and (other.key not in pair.said.places or sum(pair.runs(at, place)) >= 2)
+        for place, other in enumerate(pair.source.tokens)
     )
 
 
 def _is_known(pair: Alignment, at: int) -> bool:
     token = pair.said.tokens[at]
     return any(
-        _has_form(token, text) or _is_spelled_out(pair.said, at, text) for text in (pair.source, pair.asked)
+        forms_of(token, text) or _is_spelled_out(pair.said, at, text) for text in (pair.source, pair.asked)
     )
 
 
-def _has_form(token: Token, text: Text) -> bool:
-    """As "Italy" is a form of "Italian", and "UN" of "United Nations"."""
+def forms_of(token: Token, text: Text) -> list[int]:
+    """The places of a name in any form, as "Italian" is one of "Italy" and "United Nations" of "UN"."""
+    places = list(text.places.get(token.key, ()))
+    if token.kind == "identifier":
+        return places
+    if _is_katakana(token):  # compounds are written as one word
+        return places or [p for p, t in enumerate(text.tokens) if token.key in t.key]
     word = fold(token.text).replace(".", "")
-    if token.key in text.places or (token.text.isupper() and len(word) > 1 and word in text.initials):
-        return True
-    others = [text.tokens[text.places[key][0]] for key in text.roots.get(token.key[:4], ())]
-    if any(_bases(word) & _bases(fold(other.text)) for other in others):
-        return True
-    return any(
-        text.tokens[place].kind == "name" and not text.tokens[place].initial
-        for key in SYNONYMS.get(token.key, ())
-        for place in text.places.get(key, ())
-    )
+    if token.text.isupper() and len(word) > 1:
+        places += text.abbreviated(word)
+    keys = [key for key in text.roots.get(token.key[:4], ()) if key != token.key]
+    keys = [key for key in keys if _bases(word) & _bases(fold(text.tokens[text.places[key][0]].text))]
+    related = (place for key in (*keys, *NATIONS.get(token.key, ())) for place in text.places.get(key, ()))
+    return places + [place for place in related if text.tokens[place].weight]
 
 
 def _bases(word: str) -> set[str]:
@@ -118,10 +130,8 @@ def _bases(word: str) -> set[str]:
 
 def _is_spelled_out(said: Text, at: int, text: Text) -> bool:
     """Whether the word is part of a name that `text` gives by its initials."""
-    first = last = at
-    while said.tokens[first - 1].kind == "name":
-        first -= 1
-    while said.tokens[last + 1].kind == "name":
-        last += 1
-    initials = "".join(token.text[0] for token in said.tokens[first : last + 1]).lower()
-    return len(initials) > 1 and any(text.tokens[p].text.isupper() for p in text.places.get(initials, ()))
+    return any(
+        at in said.abbreviated(token.text.lower().replace(".", ""))
+        for token in text.tokens
+        if token.kind == "name" and len(token.text) > 1 and token.text.isupper()
+    )

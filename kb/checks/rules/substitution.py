@@ -4,19 +4,26 @@ from collections.abc import Iterator
 
 from kb.checks.model import Finding
 from kb.checks.reading.alignment import Alignment
-from kb.checks.reading.tokens import END, excerpt
+from kb.checks.reading.tokens import excerpt
 
 _MOST_NOVELTY = 2.0  # beyond this much new content the statement is a rewording, not a copy
+_LEAST_COPIED = 0.8
 _LONGEST_SWAP = 4
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
     said, source = pair.said, pair.source
     novel = [at for at in pair.novel if said.tokens[at].weight >= 0.5]
-    if not novel or sum(said.tokens[at].weight for at in pair.novel) > _MOST_NOVELTY:
+    if (
+        not novel
+        or sum(said.tokens[at].weight for at in novel) > _MOST_NOVELTY
+        or pair.copied < _LEAST_COPIED
+    ):
         return
     first, last = novel[0], novel[-1]
-    if last - first >= _LONGEST_SWAP or any(said.tokens[at].kind == "name" for at in novel):
+    if last - first >= _LONGEST_SWAP or any(
+        said.tokens[at].kind == "name" and not said.tokens[at].initial for at in novel
+    ):
         return
     for sentence in pair.used[:2]:
         span = source.sentences[sentence]
@@ -24,10 +31,8 @@ def check(pair: Alignment) -> Iterator[Finding]:
             before = pair.runs(first, start)[0]
             for end in range(start, min(start + _LONGEST_SWAP, span.stop)) if before else ():
                 after = pair.runs(last, end)[1]
-                gone = [
-                    t for t in source.tokens[start : end + 1] if t.weight >= 0.5 and t.key not in said.places
-                ]
-                if after and before + after >= 1.4 and gone and END not in gone:
+                gone = any(t.weight and t.key not in said.places for t in source.tokens[start : end + 1])
+                if after and before + after >= 1.4 and gone:
                     yield Finding(
                         "substitution",
                         f'"{excerpt(said.tokens, first, last)}" stands where the source has '

@@ -1,27 +1,73 @@
 """The statement's content is in the evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kb.checks.model import Finding
 from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.tokens import excerpt
 
-_LEAST_COVERAGE = 0.6
+_LEAST_COVERAGE = 0.55
 _LEAST_COVERAGE_UNSPACED = 0.45
 _LEAST_COVERAGE_INFERRED = 0.34
+# Long evidence holds many of a statement's words by chance, so more of them must be there.
+_CHANCE = 0.15
+_LONG_EVIDENCE = 200  # tokens
+_LONGEST_STRETCH = 4.0  # of new content with nothing from the source in between
+_LONGEST_STRETCH_UNSPACED = 6.0
+_LONGEST_STRETCH_IN_COPY = 2.0
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
-    least = _LEAST_COVERAGE_UNSPACED if pair.language in ("ja", "han") else _LEAST_COVERAGE
-    if pair.coverage < (_LEAST_COVERAGE_INFERRED if pair.claim.inferred else least):
+    if missing := _unsupported(pair):
         yield Finding(
-            "support", f'The cited passages do not say {_listed(pair)}. They say "{pair.closest()}".'
+            "support", f'The cited passages do not say {_listed(pair, missing)}. They say "{pair.closest()}".'
         )
 
 
-def _listed(pair: Alignment) -> str:
+def _unsupported(pair: Alignment) -> Sequence[int]:
+    if pair.claim.inferred:
+        return pair.novel if pair.coverage < _LEAST_COVERAGE_INFERRED else ()
+    unspaced = pair.language in ("ja", "han")
+    chance = _CHANCE * min(1, pair.source.context_start / _LONG_EVIDENCE)
+    if pair.coverage < (_LEAST_COVERAGE_UNSPACED if unspaced else _LEAST_COVERAGE + chance) or _says_only_new(
+        pair
+    ):
+        return pair.novel
+    stretch = max(_stretches(pair), key=lambda positions: _weight(pair, positions))
+    longest = _LONGEST_STRETCH_UNSPACED if unspaced else _LONGEST_STRETCH
+    if pair.copied >= 0.9 and len(pair.links) >= 5:
+        longest = _LONGEST_STRETCH_IN_COPY * (1.5 if unspaced else 1)
+    return stretch if _weight(pair, stretch) >= longest else ()
+
+
+def _says_only_new(pair: Alignment) -> bool:
+    """Whether the names are the source's, but nothing that is said of them is."""
+    tokens = pair.said.tokens
+    words = [at for at in pair.content if tokens[at].kind == "word" and tokens[at].weight == 1]
+    anchored = any(tokens[at].kind in ("letter", "figure", "identifier") for at in pair.content)
+    return bool(words) and not anchored and pair.claim.role != "row" and set(words) <= set(pair.novel)
+
+
+def _stretches(pair: Alignment) -> list[list[int]]:
+    stretches: list[list[int]] = [[]]
+    novel = set(pair.novel)
+    for at in pair.content:
+        if at in novel:
+            stretches[-1].append(at)
+        elif pair.said.tokens[at].weight >= 0.5 and (
+            at not in pair.links or pair.fit(at, pair.links[at]) >= 1
+        ):
+            stretches.append([])  # a stray word that the source happens to use does not end one
+    return stretches
+
+
+def _weight(pair: Alignment, positions: Sequence[int]) -> float:
+    return sum(pair.said.tokens[at].weight for at in positions)
+
+
+def _listed(pair: Alignment, positions: Sequence[int]) -> str:
     spans: list[list[int]] = []
-    for at in pair.novel:
+    for at in positions:
         if spans and spans[-1][1] == at - 1:
             spans[-1][1] = at
         else:
