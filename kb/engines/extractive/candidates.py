@@ -49,6 +49,7 @@ _JAPANESE_MODIFIER = re.compile(
 )
 _NO_NOUN = words.FUNCTION_WORDS | words.VERBS
 _NO_NAME_START = words.FUNCTION_WORDS | words.CALENDAR
+_NO_NAME_END = words.AUXILIARIES | words.CALENDAR | {"not"}
 
 
 def propose(sentences: Sequence[str]) -> dict[Key, Candidate]:
@@ -104,19 +105,20 @@ def _proper(text: str, lower: set[str]) -> Iterator[Candidate]:
             parts = parts if is_name else parts[1:]
         while parts and (parts[0].lower() in _NO_NAME_START or parts[0].islower() or parts[0] == "&"):
             parts.pop(0)
-        while parts and (parts[-1].lower() in words.CALENDAR or not parts[-1][0].isupper()):
+        while parts and (parts[-1].lower() in _NO_NAME_END or not parts[-1][0].isupper()):
             parts.pop()
         if len(parts) > 1:
-            if not all(singular(part) in words.PEOPLES or part.isupper() for part in parts):
+            is_people = singular(parts[-1]) in words.PEOPLES or all(map(str.isupper, parts))
+            if not is_people and (len(parts[-1]) > 1 or parts[-1] in "IVX"):
                 yield Candidate(" ".join(parts), "name")
         elif parts and not opens:
             word = singular(parts[0])
-            if len(word) > 2 and word not in lower and not _is_common(word) and not parts[0].endswith("ian"):
+            if len(word) > 2 and word not in lower and not _is_common(word) and not word.endswith("ian"):
                 yield Candidate(parts[0], "word")
 
 
 def _files(text: str) -> Iterator[Candidate]:
-    return (Candidate(name, "word") for name in _FILE.findall(text))
+    return (Candidate(name, "defined") for name in _FILE.findall(text))
 
 
 def _phrases(text: str) -> Iterator[Candidate]:
@@ -147,7 +149,7 @@ def _is_no_noun(word: str) -> bool:
 
 
 def _is_common(word: str) -> bool:
-    return word in words.TITLES or word in words.PEOPLES or word in _NO_NOUN
+    return singular(word) in words.TITLES or word in words.PEOPLES or word in _NO_NOUN
 
 
 _NOUNS_LIKE_VERBS = frozenset(

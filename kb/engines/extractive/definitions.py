@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kb.engines.extractive.names import key_of, unqualified
-from kb.engines.extractive.threads import is_opening, leans, stands_alone
+from kb.engines.extractive.threads import is_opening, leans, speaks_of_itself, stands_alone
 from kb.engines.extractive.vocabulary import FUNCTION_WORDS
 from kb.sources.model import Passage
 
@@ -13,7 +13,6 @@ _LIMIT = 160
 _COPULA = re.compile(
     r" (?:(?:is|are|was|were) (?:an?|the|one of|defined)\b|refers? to |means )|とは|は[、，]"
 )
-_SELF = re.compile(r"This (?:PEP|RFC|document|paper|article|page|guide|command|proposal|specification) ")
 _ASIDE = re.compile(r" \([^()]*\)|（[^（）]*）")
 _CLAUSE = re.compile(
     r"[,;:] (?=[a-z])| (?=(?:which|that|who|where|when|while|because|with|and|but) )|[、，]| [–—] "
@@ -25,7 +24,7 @@ def definition_score(passage: Passage, names: Sequence[str]) -> int:
     if passage.kind != "sentence" or leans(passage):
         return -9
     score = (0 if stands_alone(passage) else -5) + is_opening(passage)
-    if _SELF.match(passage.text) and is_opening(passage):
+    if speaks_of_itself(passage) and is_opening(passage):
         score += 2
     text = _ASIDE.sub("", passage.text[:300])
     copula = _COPULA.search(text)

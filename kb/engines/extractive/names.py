@@ -63,7 +63,7 @@ def subject_of(title: str, opening: str) -> str:
     name = _NUMBERING.sub("", title.replace("`", "")).strip()
     if not name or is_generic(key_of(name)):
         # A title such as "Time" is a subject only if the text goes on to define it.
-        defined = re.match(rf"(?:The |An? )?{re.escape(name)}(?: \(| is | was |（|とは|は、)", opening)
+        defined = re.match(rf'(?:The |An? |")?{re.escape(name)}"?(?: \(| is | was |（|とは|は、)', opening)
         return name if name and defined and not set(key_of(name)) & words.GENRES else ""
     if fold(unqualified(name)) in fold(opening):
         return name
@@ -74,7 +74,11 @@ def subject_of(title: str, opening: str) -> str:
         parts.pop(0)
     name = _JAPANESE_GENRE.sub("", " ".join(parts)).strip(" :,-–—")
     key = key_of(name)
-    return "" if is_generic(key) or key[0] in ("meeting", "minute") else name
+    if is_generic(key) or key[0] in ("meeting", "minute"):
+        return ""
+    # Without its article the title must still begin like one.
+    is_plain = title[0].isupper() and name.partition(" ")[0].replace("-", "").isalpha()
+    return name[0].upper() + name[1:] if is_plain and name[:2].islower() else name
 
 
 def _is_label(part: str) -> bool:
@@ -92,6 +96,7 @@ def _is_numbered(parts: list[str]) -> bool:
 def concept_of(heading: str) -> str:
     """The heading as a name; empty if it is a question, an instruction or a part of any document."""
     name = _ARTICLE.sub("", unqualified(_NUMBERING.sub("", heading.replace("`", "")))).strip()
+    name = re.sub(r"(?<=\.\w{3}) file$|(?<=\.\w{4}) file$", "", name, flags=re.IGNORECASE)
     parts = name.lower().split()
     if not 0 < len(parts) <= 4 or re.search(r"[?？:,;<>&/\"(]|^\W", name) or is_generic(key_of(name)):
         return ""

@@ -13,7 +13,9 @@ _BEFORE = re.compile(
     r"(?:(?:In|On|At|By|After|Before|During|Since|From|Under|As|When|If|Although) [^,]{1,60}, )?"
     r"(?:(?:[Tt]he|[Aa]n?) [a-z]+ of )?(?:(?:[Tt]he|[Aa]n?|Each|Every|All) )?[\"“`]?"
 )
-_AFTER = re.compile(r"[\"”`]?(?: \([^()]{1,80}\))?(?:(['’]s? |, (?:an?|the|which|who) )| ([a-z]+)\b)")
+_AFTER = re.compile(
+    r"[\"”`]?(?: file)?(?: \([^()]{1,80}\))?(?:(['’]s? |, (?:an?|the|which|who) )| ([a-z]+)\b)"
+)
 _JAPANESE_BEFORE = re.compile("(?:[^、は]{1,20}、)?「?")
 _JAPANESE_AFTER = re.compile("」?(?:（[^（）]{1,80}）)?(?:(?:の[^、。はが]{1,8})?(?:とは|では|には|は)|が)")
 _PREDICATE = words.VERBS | {"also", "then", "now", "later", "never", "still", "often", "first"}
@@ -30,7 +32,7 @@ class Spotter:
         self._longest: dict[str, int] = {}
         for key in known:
             self._longest[key[0]] = max(len(key), self._longest.get(key[0], 0))
-        # Without spaces a name need not end where a run of letters does, so the few sure ones are sought whole.
+        # Without spaces a name may end inside a run of letters, so the few sure ones are sought whole.
         self._unspaced = [
             (fold(unqualified(topic.name)), topic)
             for topic in dict.fromkeys(known.values())

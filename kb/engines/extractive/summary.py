@@ -1,15 +1,21 @@
 """Picks the few passages that stand for many."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from kb.engines.extractive.definitions import DEFINES, definition_score
 from kb.engines.extractive.names import key_of
-from kb.engines.extractive.threads import follows, is_opening, stands_alone
+from kb.engines.extractive.threads import follows, is_opening, speaks_of_itself, stands_alone
 from kb.engines.extractive.vocabulary import FUNCTION_WORDS
 from kb.sources.model import Passage
 
 _OPENING_SENTENCES = 3
+# Sections on one option, or on what was not done, say little about the whole.
+_ASIDE = re.compile(
+    r"`[^`]+`$|appendi|rejected|alternatives?\b|examples?\b|open (?:issues|questions)|change ?log", re.I
+)
 
 
 def opener(passages: Sequence[Passage], names: Sequence[str], is_subject: bool) -> Passage | None:
@@ -17,7 +23,7 @@ def opener(passages: Sequence[Passage], names: Sequence[str], is_subject: bool) 
     sentences = [each for each in passages if each.kind == "sentence"]
     if is_subject:
         opening = [each for each in sentences if is_opening(each)][:6] or sentences[:6]
-        defining = (each for each in opening if definition_score(each, names) >= DEFINES)
+        defining = (e for e in opening if speaks_of_itself(e) or definition_score(e, names) >= DEFINES)
         first = next((each for each in opening if stands_alone(each)), None)
         if first and not first.headings:
             return first
@@ -38,12 +44,14 @@ def key_passages(passages: Sequence[Passage], first: Passage | None, limit: int)
         chosen.append(passage)
     rest = [each for each in passages if each not in chosen and stands_alone(each)]
     room = limit - len(chosen)
+    central = [each for each in rest if not any(map(_ASIDE.match, each.headings))]
+    rest = central if len(central) >= room // 2 else rest
     if len(rest) <= room:
         return chosen + rest
     # A sentence that opens a paragraph, or better a section, was written to be read first.
     places = {
         after.id: 3.0 if after.headings != before.headings else 1.6
-        for before, after in zip(passages, passages[1:], strict=False)
+        for before, after in pairwise(passages)
         if after.block != before.block
     }
     openers = [each for each in rest if each.id in places]

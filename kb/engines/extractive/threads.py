@@ -10,15 +10,18 @@ Thread = list[Passage]
 
 _SELF = "PEP|RFC|document|paper|article|page|guide|command|proposal|specification|report|note|chapter"
 _LEANS = re.compile(
-    rf"[\"“(]?(?:It(?! is \w+ (?:to|that) )|Its|They|Their|He|His|She|Her|This(?! (?:{_SELF})\b)|These|That"
-    r"|Those|Such|Both|Here|There(?! (?:is|are|was|were|ha))|However|But|And|Or|So|Yet|Also|Then|Thus|Hence"
+    rf"[\"“(]?(?:It(?! is \w+ (?:to|that) )|Its|They|Their|He|His|She|Her|This(?! (?:{_SELF})\b)"
+    r"|These|That|Those|Such|Both|Here(?!.*:$)|There(?! (?:is|are|was|were|ha))"
+    r"|However|But|And|Or|So|Yet|Also|Then|Thus|Hence"
     r"|Therefore|Instead|Otherwise|Furthermore|Moreover|Additionally|Similarly|Likewise|Conversely|Finally"
     r"|Nevertheless|Consequently|Another|Others|For (?:example|instance)|As (?:a result|such)"
     r"|In (?:addition|contrast|particular|other words)|The (?:latter|former|same)"
     r"|(?:\w+ ){1,2}(?:it|them|this|these|those|he|she|they|his|her|their))\b"
+    r"|(?:[\w`-]+ ){3,5}(?:it|them)\b|(?:and|or|but|where|which|then|to|with) "
     r"|[^,]{3,40}, (?:it|he|she|they|this|these)\b"
     r"|(?:こ|そ)(?:れ|の|こ|う|して)|また|しかし|ただし|なお|さらに|一方|だが|つまり|例えば|たとえば|したがって|よって|彼|同[年社氏国]"
 )
+_ITSELF = re.compile(rf"This (?:{_SELF}) ")
 _NOTICE = re.compile(
     r"copyright (?:©|\(c\)|\d{4})|©|all rights reserved|this document (?:has been|is) placed in the public",
     re.IGNORECASE,
@@ -40,6 +43,11 @@ def is_opening(passage: Passage) -> bool:
 def leans(passage: Passage) -> bool:
     """Whether it is unclear without the sentence before it."""
     return passage.kind == "sentence" and bool(_LEANS.match(passage.text))
+
+
+def speaks_of_itself(passage: Passage) -> bool:
+    """Whether the source is saying what it is, as in "This report describes"."""
+    return bool(_ITSELF.match(passage.text)) and stands_alone(passage)
 
 
 def introduces(passage: Passage) -> bool:

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 
 from kb.engines.extractive.candidates import Candidate, propose
 from kb.engines.extractive.definitions import DEFINES, definition_score, describe
-from kb.engines.extractive.names import Key, capitalised, concept_of, key_of, subject_of, unqualified
+from kb.engines.extractive.names import (
+    HAS_UNSPACED,
+    Key,
+    capitalised,
+    concept_of,
+    key_of,
+    subject_of,
+    unqualified,
+)
 from kb.engines.extractive.spotting import Spot, Spotter
 from kb.engines.extractive.summary import key_passages, opener
 from kb.engines.extractive.threads import Thread, is_content, leans, threads
@@ -13,6 +21,7 @@ from kb.engines.model import Chunk, Extraction, Mention
 from kb.sources.model import Passage
 
 _OWN_PAGE = 3  # with fewer passages a topic may get no page, so the subject keeps them too
+_SECTION = 8  # passages: a section that could be a page
 _LONG = 40  # passages: a source that its summary cannot stand for
 _NOTE = 30  # passages: a source so short that it names each thing only once or twice
 
@@ -43,9 +52,10 @@ def _known_names(
 ) -> dict[Key, Candidate]:
     known = propose([each.text for each in prose if each.kind != "row"])
     for title in dict.fromkeys(title for each in prose for title in each.headings):
-        if (name := concept_of(title)) and key_of(name) not in known:
-            known[key_of(name)] = Candidate(name if "`" in title else capitalised(name), "heading")
-    for topic in (*(Candidate(name, "wanted") for name in wanted), *([subject] if subject else ())):
+        if "`" not in title and (name := concept_of(title)) and key_of(name) not in known:
+            known[key_of(name)] = Candidate(capitalised(name), "heading")
+    certain = [Candidate(name, "wanted") for name in wanted]
+    for topic in [*certain, subject] if subject else certain:
         bare = unqualified(topic.name)
         if proposed := known.get(key_of(bare)):
             topic.aliases += proposed.aliases
@@ -53,28 +63,43 @@ def _known_names(
             topic.aliases.append(bare)
         known[key_of(bare)] = topic
     known.pop((), None)
-    _add_short_forms(known, subject)
+    _add_short_forms(known)
+    if subject and prose:
+        _add_subject_forms(known, subject, prose[0].text)
     return known
 
 
-def _add_short_forms(known: dict[Key, Candidate], subject: Candidate | None) -> None:
-    """An acronym stands for its name, and one word of a longer name is no topic of its own."""
+def _add_short_forms(known: dict[Key, Candidate]) -> None:
+    """An acronym or a surname stands for its name. Any other word of a longer name is too unclear to use."""
     ends: defaultdict[str, list[Candidate]] = defaultdict(list)
+    starts: Counter[str] = Counter()
     for key, topic in list(known.items()):
         for alias in topic.aliases:
             short = known.get(key_of(alias))
             if key_of(alias) and (short is None or short.origin not in ("subject", "wanted")):
                 known[key_of(alias)] = topic
-        if len(key) > 1 and topic.origin != "phrase" and topic.name.split()[-1][0].isupper():
+        if len(key) > 1 and topic.origin in ("name", "defined") and topic.name.split()[-1][0].isupper():
             ends[key[-1]].append(topic)
-    own = key_of(unqualified(subject.name)) if subject else ()
+            starts[key[0]] += 1
     for key, topic in list(known.items()):
-        if topic.origin not in ("word", "name"):
+        if topic.origin == "word" and len(key) == 1:
+            if len(ends[key[0]]) == 1 and _is_personal(ends[key[0]][0].name):
+                known[key] = ends[key[0]][0]
+            elif starts[key[0]]:
+                del known[key]
+
+
+def _add_subject_forms(known: dict[Key, Candidate], subject: Candidate, opening: str) -> None:
+    """A part of the subject's name, or the fuller name that the source opens with, is the subject."""
+    name = unqualified(subject.name)
+    own = set(key_of(name))
+    for key, topic in known.items():
+        if topic.origin not in ("word", "name", "defined"):
             continue
-        if subject and set(key) <= set(own):
+        is_part = set(key) <= own or (bool(HAS_UNSPACED.match(topic.name)) and topic.name in name)
+        is_fuller = opening.startswith(topic.name) and not own.isdisjoint(key) and topic.name.istitle()
+        if is_fuller or (is_part and topic.origin != "defined"):
             known[key] = subject
-        elif len(key) == 1 and len(ends[key[0]]) == 1 and _is_personal(ends[key[0]][0].name):
-            known[key] = ends[key[0]][0]
 
 
 def _is_personal(name: str) -> bool:
@@ -87,14 +112,17 @@ def _section_topics(
     """Headings that name a thing which the text under them talks about, by heading."""
     named = {title: known.get(key_of(concept_of(title))) for title in {t for p in prose for t in p.headings}}
     mentions = Counter(spot.topic for found in spots.values() for spot in found)
+    sizes = Counter(title for each in prose for title in each.headings)
     sections: dict[str, Candidate] = {}
     for passage in prose:
         for title in passage.headings:
             topic = named[title]
-            if topic is None or title in sections or Spot(topic, True) not in spots[passage.id]:
+            here = [spot.about for spot in spots[passage.id] if spot.topic is topic]
+            if topic is None or title in sections or not here or "`" in title:
                 continue
-            is_phrase = len(key_of(topic.name)) > 1 and "`" not in title
-            if (is_phrase and mentions[topic] > 2) or definition_score(passage, [topic.name]) >= DEFINES:
+            is_discussed = mentions[topic] > 2 and (any(here) or sizes[title] >= _SECTION)
+            is_phrase = len(key_of(topic.name)) > 1 and "_" not in title
+            if (is_phrase and is_discussed) or definition_score(passage, [topic.name]) >= DEFINES:
                 sections[title] = topic
     return sections
 

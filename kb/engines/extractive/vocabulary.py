@@ -7,8 +7,6 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-DETERMINERS = _words("a an the each every any its their his her our your this these those")
-
 FUNCTION_WORDS = STOPWORDS | _words(
     """above according across additionally after again against ago all almost along alongside already
     although always am among amongst another around because before behind below beside besides between
@@ -93,7 +91,8 @@ TITLES = _words(
     company conference council county court department district doctor dr east emperor empire general
     government governor house institute island king lake lord minister mr mrs ms museum national north
     office park party pope president prince prof professor queen republic river saint school secretary sir
-    society south st street treaty union university war west eastern western northern southern central"""
+    society south st street treaty union university war west eastern western northern southern central
+    parliament master commissioner assembly senate congress army navy hall"""
 )
 PEOPLES = _words(
     """african american arab asian australian austrian british canadian catholic chinese christian czech
@@ -115,10 +114,12 @@ OPENING_HEADINGS = _words(
 )
 
 JAPANESE_GENERIC = _words(
-    """一部 一般 一般的 一方 以下 以上 以降 以前 以後 以外 今回 今後 今日 現在 現代 当時 当初 最初 最後 最近 近年 場合 結果
-    概要 背景 目的 内容 方法 問題 課題 理由 原因 特徴 種類 歴史 定義 説明 注意 参考 関係 影響 状態 状況 必要 可能 可能性
-    重要 基本 基本的 全体 全部 部分 両者 前者 後者 自身 自分 本人 人物 人間 人々 世界 国内 国外 海外 地域 地方 時代 時期
-    期間 時間 名称 名前 意味 言葉 用語 対象 中心 多数 多く 通常 実際 同様 同年 同時 翌年 各地 各国 会議 議事録 資料 報告
-    報告書 日記 メモ ノート ミーティング ガイド マニュアル システム データ サービス タイプ グループ ケース ページ レベル
-    イメージ メンバー ユーザー メートル キロメートル パーセント センチメートル"""
+    """一部 一般 一般的 一方 以下 以上 以降 以前 以後 以外 今回 今後 今日 現在 現代 当時 当初 最初
+    最後 最近 近年 場合 結果 概要 背景 目的 内容 方法 問題 課題 理由 原因 特徴 種類 歴史 定義
+    説明 注意 参考 関係 影響 状態 状況 必要 可能 可能性 重要 基本 基本的 全体 全部 部分 両者
+    前者 後者 自身 自分 本人 人物 人間 人々 世界 国内 国外 海外 地域 地方 時代 時期 期間 時間
+    名称 名前 意味 言葉 用語 対象 中心 多数 多く 通常 実際 同様 同年 同時 翌年 各地 各国 会議
+    議事録 資料 報告 報告書 日記 メモ ノート ミーティング ガイド マニュアル システム データ サービス
+    タイプ グループ ケース ページ レベル イメージ メンバー ユーザー メートル キロメートル パーセント
+    センチメートル"""
 )
