@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kb.engines.extractive.definitions import describe
-from tests.support.extractive import outline, source, topics_of, write
+from tests.support.extractive import outline, source, stated, topics_of, write
 
 
 def test_the_definition_leads_wherever_it_stands():
@@ -61,7 +61,7 @@ def test_a_repeat_is_dropped_but_one_other_word_is_kept():
     first = source("# A\n\nThe keeper must open the sluice gate at dawn.\n", "a.md")
     same = source("# B\n\nA keeper must also open the sluice gate at dawn.\n", "b.md")
     other = source("# C\n\nThe keeper may open the sluice gate at dawn.\n", "c.md")
-    kept = [each.cites for each in write("Sluice", first, same, other).statements()]
+    kept = [each.cites for each in stated(write("Sluice", first, same, other))]
     assert kept == [(first.passages[0].id,), (other.passages[0].id,)]
 
 
@@ -72,7 +72,7 @@ def test_one_sources_cases_are_no_disagreement():
 
 def test_a_superseded_lead_is_attributed():
     note = source("---\nstatus: superseded\n---\n# Old plan\n\nThe weir is a dam.\n")
-    assert next(write("Weir", note).statements()).attribution == "Old plan (superseded)"
+    assert stated(write("Weir", note))[0].attribution == "Old plan (superseded)"
 
 
 def test_a_summary_strands_neither_a_pronoun_nor_a_lead_in():
@@ -137,6 +137,6 @@ def test_any_text_yields_only_its_own_passages_each_once(text, kind):
     assert all(
         set(mention.key) <= set(mention.passages) <= set(by_id) for mention in topics_of(note).values()
     )
-    statements = list(write(note.card.title, note, kind=kind).statements())
+    statements = stated(write(note.card.title, note, kind=kind))
     assert all(each.text == by_id[each.cites[0]] for each in statements)
     assert len({each.cites for each in statements}) == len(statements)

@@ -2,6 +2,7 @@
 
 from kb.engines.extractive.engine import ExtractiveEngine
 from kb.engines.model import Brief, Chunk, Draft, Mention
+from kb.pages.model import Statement
 from kb.sources.model import Source
 from kb.sources.read import read_source
 
@@ -28,3 +29,7 @@ def write(title: str, *notes: Source, kind="topic", without: tuple[str, ...] = (
 
 def outline(draft: Draft) -> list[tuple[str, ...]]:
     return [(block.form, *(each.text for each in block.statements)) for block in draft.blocks]
+
+
+def stated(draft: Draft) -> list[Statement]:
+    return [each for block in draft.blocks if block.form != "heading" for each in block.statements]

@@ -19,6 +19,7 @@ _AFTER = re.compile(
 _JAPANESE_BEFORE = re.compile("(?:[^、は]{1,20}、)?「?")
 _JAPANESE_AFTER = re.compile("」?(?:（[^（）]{1,80}）)?(?:(?:の[^、。はが]{1,8})?(?:とは|では|には|は)|が)")
 _PREDICATE = words.VERBS | {"also", "then", "now", "later", "never", "still", "often", "first"}
+_AFTER_NOUN = _PREDICATE | {"of", "and", "or", "which", "in", "for"}
 
 
 class Spot(NamedTuple):
@@ -77,8 +78,10 @@ def _is_about(text: str, start: int, end: int) -> bool:
     after = _AFTER.match(text, end)
     if not after or not _BEFORE.fullmatch(text, 0, start):
         return False
-    return bool(after[1]) or after[2] in _PREDICATE or after[2].endswith(("ed", "ly")) or _is_verb(after[2])
-
-
-def _is_verb(word: str) -> bool:
-    return word.endswith("s") and word not in words.FUNCTION_WORDS and singular(word) not in words.GENERIC
+    word = after[2]
+    if after[1] or word in _PREDICATE or word.endswith(("ed", "ly")):
+        return True
+    # "The tide gauge reads low" has a verb here; "Tide gauge readings are" has a noun.
+    following = text[after.end() :].split(maxsplit=1)[:1]
+    is_noun = not following or following[0] in _AFTER_NOUN or not following[0][0].isalnum()
+    return word.endswith("s") and word not in words.FUNCTION_WORDS and not is_noun

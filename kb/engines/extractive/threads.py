@@ -26,7 +26,7 @@ _NOTICE = re.compile(
     r"copyright (?:©|\(c\)|\d{4})|©|all rights reserved|this document (?:has been|is) placed in the public",
     re.IGNORECASE,
 )
-_LARGEST_GAP = 24  # the line break and indentation between two sentences of one paragraph
+_LARGEST_GAP = 12  # line breaks and indentation between two sentences
 
 
 def is_content(passage: Passage) -> bool:
@@ -64,9 +64,9 @@ def follows(before: Passage, after: Passage) -> bool:
     """Whether nothing was left out between the two, as far as their places tell."""
     if before.source != after.source or before.headings != after.headings:
         return False
-    if before.block == after.block:
-        return after.kind != "sentence" or after.start - before.end <= _LARGEST_GAP
-    return after.block == before.block + 1
+    if before.kind == after.kind == "sentence":
+        return after.start - before.end <= (3 if 0 < before.line == after.line else _LARGEST_GAP)
+    return after.block - before.block in (0, 1)
 
 
 def threads(passages: Iterable[Passage]) -> list[Thread]:
