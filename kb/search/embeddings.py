@@ -39,7 +39,10 @@ class Vectors:
         keys = {text: digest(self._embed.name, text, length=32) for text in texts}
         run = self._database.execute
         with self._lock:
-            rows = {text: run("SELECT vector FROM vectors WHERE key = ?", (keys[text],)).fetchone() for text in keys}
+            rows = {
+                text: run("SELECT vector FROM vectors WHERE key = ?", (keys[text],)).fetchone()
+                for text in keys
+            }
             known = {text: row[0] for text, row in rows.items() if row}
             # Texts of like length need the least padding.
             missing = sorted(keys.keys() - known.keys(), key=lambda text: (len(text), text))

@@ -10,6 +10,7 @@ from kb.search.terms import name_key
 from kb.sources.model import Passage, Source
 from kb.workspace.layout import ANSWERS, LOG, SOURCES, TOPICS, is_index
 
+KEPT = 1  # the `start` of the entry that holds a page's keep blocks
 _MIN_CHARS = 300
 _MAX_CHARS = 1500
 _TITLE = re.compile(r"^(?:title:|aliases:|#) (.*)", re.MULTILINE)
@@ -41,11 +42,7 @@ def page_entries(path: str, text: str) -> Iterator[Entry]:
     titles = " ".join(dict.fromkeys(_TITLE.findall(own[:1000])))
     yield Entry(_shelf(path), titles or path.rpartition("/")[2][:-3], _NOT_PROSE.sub(" ", own))
     if blocks := keep_blocks(text):
-        yield Entry("notes", "", kept_text(blocks), start=1)
-
-
-def kept_text(blocks: list[str]) -> str:
-    return "\n\n".join("\n".join(block.split("\n")[1:-1]) for block in blocks)
+        yield Entry("notes", "", "\n".join(blocks).replace("kb:keep", ""), start=KEPT)
 
 
 def _shelf(path: str) -> Shelf:

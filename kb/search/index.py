@@ -14,8 +14,8 @@ from typing import NamedTuple
 from kb.pages.parse import parse
 from kb.pages.regions import regions
 from kb.search.embeddings import Embedder, Vectors
-from kb.search.entries import is_searched, page_entries, source_entries
-from kb.search.ranking import P, Question, Scored, Window
+from kb.search.entries import KEPT, is_searched, page_entries, source_entries
+from kb.search.ranking import Question, Scored, Window
 from kb.search.statements import ReadPage, read_page
 from kb.search.store import Entry, File, Found, Row, Shelf, Store
 from kb.search.terms import question_terms, search_terms, term_set, weigh
@@ -27,6 +27,7 @@ from kb.workspace.layout import read_text, wiki_files
 
 __all__ = ["Embedder", "Hit", "Index"]
 
+_WINDOWS = 20
 _FILES_PER_TRANSACTION = 250
 # A page written this recently could change again within the same tick of the file system's clock.
 _UNSETTLED_NS = 2_000_000_000
@@ -93,29 +94,26 @@ class Index:
             return []
         question = self.question(query)
         hits = []
-        for window in self.windows(question, max(limit, P["windows"])):
+        for window in self.windows(question, limit):
             hits += [_hit(each, each.title) for each in question.rank([window._replace(relevance=0)])[:1]]
         shelves: tuple[Shelf, ...] = ("pages", "answers", "notes")
         for shelf in shelves:
             for found, _, similarity in self._find(shelf, question, limit):
                 hits += self._page_hits(found, question, similarity)
-        best: dict[tuple[str, int], Hit] = {}
-        for hit in sorted(hits, key=lambda hit: (-hit.score, hit.path, hit.line)):
-            best.setdefault((hit.path, len(best) if hit.path.startswith("raw/") else 0), hit)
-        return list(best.values())[:limit]
+        return sorted(hits, key=lambda hit: (-hit.score, hit.path, hit.line))[:limit]
 
     def passages(self, text: str, limit: int) -> list[Passage]:
         """The raw passages most like `text`."""
         question = self.question(text)
-        return [each.passage for each in question.rank(self.windows(question, max(limit, P["windows"])))[:limit]]
+        return [each.passage for each in question.rank(self.windows(question, limit))[:limit]]
 
     def question(self, text: str, shelf: Shelf = "raw") -> Question:
         store = self._store(shelf)
-        return Question(text, weigh(store.frequencies(shelf, question_terms(text)), store.size(shelf)))
+        return Question(text, weigh(text, store.frequencies(shelf, question_terms(text)), store.size(shelf)))
 
-    def windows(self, question: Question, limit: int) -> list[Window]:
+    def windows(self, question: Question, at_least: int = 0) -> list[Window]:
         """The paragraphs of raw most likely to hold an answer."""
-        return [self._window(*each) for each in self._find("raw", question, limit)]
+        return [self._window(*each) for each in self._find("raw", question, max(at_least, _WINDOWS))]
 
     def opening(self, name: str) -> list[Window]:
         """The first paragraph of each source with this `name_key`."""
@@ -156,17 +154,18 @@ class Index:
         source = self.source(found.path)
         if source is None:
             return Window("", ())
-        return Window(source.card.title, source.passages[found.start : found.end], relevance, similarity)
+        passages = source.passages[found.start : found.end]
+        return Window(source.card.title, passages, relevance, similarity, source.card.superseded)
 
     def _page_hits(self, found: Found, question: Question, similarity: float) -> list[Hit]:
         whole = self.page(found.path)
         page = whole.page
         windows = whole.windows
-        if found.start:
+        if found.start == KEPT:
             windows = _read_page(found.path, _only_kept_lines(self._page_text(found.path))).windows
         ranked = question.rank(window._replace(similarity=similarity) for window in windows)
         hits = [_hit(each, page.title) for each in ranked[:1]]
-        if not hits and not found.start:
+        if not hits and found.start != KEPT:
             # What matched is a heading, a link or a property.
             around = [block.statements[0].text for block in page.blocks if block.form == "heading"]
             around += [link.text for links in page.navigation for link in links.links]
@@ -194,7 +193,9 @@ class Index:
     def _source_change(self, path: str, content: str) -> _Change:
         source = self.source(path)
         # With no stamp it is tried again: the cause may pass, as a missing permission does.
-        return _Change(path, content if source else "", content, list(source_entries(source)) if source else [])
+        return _Change(
+            path, content if source else "", content, list(source_entries(source)) if source else []
+        )
 
     def _refresh_wiki(self) -> None:
         known, settled = self._wiki.stamps(), time.time_ns() - _UNSETTLED_NS
@@ -239,7 +240,10 @@ def _read_page(path: str, text: str) -> ReadPage:
 
 def _only_kept_lines(text: str) -> str:
     lines, kinds, _ = regions(text)
-    kept = (line if kind == "keep" and "kb:keep" not in line else "" for line, kind in zip(lines, kinds, strict=True))
+    kept = (
+        line if kind == "keep" and "kb:keep" not in line else ""
+        for line, kind in zip(lines, kinds, strict=True)
+    )
     return "\n".join(kept)
 
 
@@ -249,7 +253,11 @@ def _stamp(entry: os.DirEntry[str], settled: int) -> str:
     except OSError:
         return ""
     changed = status.st_ctime_ns
-    return f"{status.st_size} {status.st_mtime_ns} {changed}" if max(changed, status.st_mtime_ns) < settled else ""
+    return (
+        f"{status.st_size} {status.st_mtime_ns} {changed}"
+        if max(changed, status.st_mtime_ns) < settled
+        else ""
+    )
 
 
 def _hit(scored: Scored, title: str) -> Hit:

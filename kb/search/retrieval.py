@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from kb.pages.model import Footnote
 from kb.search.index import Index
-from kb.search.ranking import P, Question, Scored, best_first
+from kb.search.ranking import Question, Scored, best_first, standing
 from kb.search.statements import ReadPage
 from kb.sources.model import Passage
 from kb.text.size import estimate_tokens
@@ -17,6 +17,11 @@ _PAGES = 4
 _PAGES_ALONE = 10
 _STATEMENTS = 12
 _ANSWERS = 2
+_BRIDGES = 2  # how many of the best passages are followed to a second hop
+# What is left of a score after each kind of step.
+_BY_FOOTNOTE = 0.9
+_BY_NAME = 0.7
+_BY_LINK = 0.5
 _LONGEST_NAME = 8
 _MAX_PASSAGES = 60
 _REFERS_BACK = re.compile(
@@ -35,14 +40,18 @@ class Retrieved:
 def retrieve(index: Index, question: str, max_tokens: int, answers: bool = True) -> Retrieved:
     """Raw passages only. Pages help to find them, and are never evidence themselves."""
     asked = index.question(question)
-    direct = asked.rank(index.windows(asked, P["windows"]))
+    direct = asked.rank(index.windows(asked))
     statements = _statements(index, asked, index.pages("pages", asked, _PAGES))[:_STATEMENTS]
     cited = [(each, list(_cited(index, each))) for each in statements]
-    ranked = best_first([*direct, *_second_hop(index, asked, direct), *(raw for _, found in cited for raw in found)])
+    ranked = best_first(
+        [*direct, *_second_hop(index, asked, direct), *(raw for _, found in cited for raw in found)]
+    )
     if answers:
         # An answer adds what nothing else found, and reorders nothing.
         known = {each.passage.id for each in ranked}
-        filed = asked.rank(window for page in index.pages("answers", asked, _ANSWERS) for window in page.windows)
+        filed = asked.rank(
+            window for page in index.pages("answers", asked, _ANSWERS) for window in page.windows
+        )
         extra = (raw for each in filed[:_STATEMENTS] for raw in _cited(index, each))
         ranked = best_first([*ranked, *(raw for raw in extra if raw.passage.id not in known)])
     passages = _within(_with_antecedents(index, ranked), max_tokens)
@@ -64,39 +73,50 @@ def _statements(index: Index, question: Question, pages: Sequence[ReadPage]) -> 
     """Those of `pages`, and of the pages to which the best of them link."""
     ranked = question.rank(window for page in pages for window in page.windows)
     linked = []
-    for bridge in ranked[: P["bridges"]]:
+    for bridge in ranked[:_BRIDGES]:
         links = index.page(bridge.passage.source).statements[bridge.passage.id].links
         for link in links:
-            if link.target.startswith((TOPICS, SOURCES)) and not set(terms(link.text)) <= question.weights.keys():
+            if (
+                link.target.startswith((TOPICS, SOURCES))
+                and not set(terms(link.text)) <= question.weights.keys()
+            ):
                 windows = index.page(link.target).windows
-                linked += _beyond(question, bridge, question.rest(bridge).rank(windows), P["link"])
+                linked += _beyond(question, bridge, question.rest(bridge).rank(windows), _BY_LINK)
     return best_first(ranked + linked)
 
 
 def _second_hop(index: Index, question: Question, ranked: Sequence[Scored]) -> Iterator[Scored]:
     """Sources that the best passages name: "its architect" leads to the source about that person."""
-    for bridge in ranked[: P["bridges"]]:
+    for bridge in ranked[:_BRIDGES]:
         words = terms(bridge.passage.text)[:100]
-        spans = (words[start : start + size] for start in range(len(words)) for size in range(1, _LONGEST_NAME))
+        spans = (
+            words[start : start + size] for start in range(len(words)) for size in range(1, _LONGEST_NAME)
+        )
         rest = question.rest(bridge)
         for name in dict.fromkeys(map(" ".join, spans)):
             for window in index.opening(name):
                 if window.passages and window.passages[0].source != bridge.passage.source:
                     found = rest.rank([window]) or [Scored(0.0, window.passages[0], window.title)]
-                    yield from _beyond(question, bridge, found, P["hop"])
+                    yield from _beyond(question, bridge, found, _BY_NAME)
 
 
 def _beyond(question: Question, bridge: Scored, found: Sequence[Scored], share: float) -> list[Scored]:
     """Passages reached by way of `bridge` are worth part of it, and more for what they add. Never as much."""
-    return [each._replace(score=bridge.score * min(0.99, share + P["hopw"] * (1 - share) * each.score)) for each in found[:2]]
+    return [
+        each._replace(score=bridge.score * min(0.99, share + (1 - share) * each.score)) for each in found[:2]
+    ]
 
 
 def _cited(index: Index, statement: Scored) -> Iterator[Scored]:
     for label, note in index.page(statement.passage.source).footnotes(statement.passage).items():
         if source := index.source(note.source):
             for passage in source.passages:
-                if passage.id.startswith(label) and len(label) >= 8:
-                    yield Scored(statement.score * P["page"], passage, source.card.title)
+                if passage.id.startswith(label):
+                    yield Scored(
+                        statement.score * _BY_FOOTNOTE * standing(source.card.superseded),
+                        passage,
+                        source.card.title,
+                    )
 
 
 def _with_antecedents(index: Index, ranked: Iterable[Scored]) -> Iterator[Passage]:

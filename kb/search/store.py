@@ -8,6 +8,7 @@ from operator import mul
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
+from kb.sources.store import READER_VERSION
 from kb.version import VERSION
 from kb.workspace.cache import open_database
 
@@ -15,7 +16,7 @@ from kb.workspace.cache import open_database
 Shelf = Literal["raw", "pages", "answers", "notes"]
 
 _SCHEMA = f"""
-    -- kb {VERSION}
+    -- kb {VERSION}, reader {READER_VERSION}
     CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT, digest TEXT) WITHOUT ROWID;
     CREATE TABLE entries (id INTEGER PRIMARY KEY, shelf TEXT, path TEXT, start INT, end INT, name TEXT, vector);
     CREATE INDEX entries_by_path ON entries (path);
@@ -138,7 +139,9 @@ class Store:
             return self._best([each for each in scores if each[1] > 0], limit)
 
     def named(self, name: str) -> list[Found]:
-        query = "SELECT path, start, end, 0.0 FROM entries WHERE name = ? AND name != '' ORDER BY path LIMIT 3"
+        query = (
+            "SELECT path, start, end, 0.0 FROM entries WHERE name = ? AND name != '' ORDER BY path LIMIT 3"
+        )
         with self._lock:
             return [Found(*row) for row in self._database.execute(query, (name,))]
 

@@ -20,6 +20,9 @@ _ASKING = frozenset(
 _ASKING_JA = re.compile(
     "について|教えて(?:ください|下さい)?|でしょうか|ですか|ますか|どのような|どんな|どちら|どこ|いつ|いくつ|なぜ|[何誰]"
 )
+# "How tall", "what colour": an answer gives the height or the colour, and seldom the word.
+_ASKED_FOR = re.compile(r"\b(?i:how|what|which) ([a-z]+)")
+_PREFIX = 5
 # Counted as if the wiki had this many more entries, so that no term is worthless in a wiki of one note.
 _UNSEEN_ENTRIES = 20
 
@@ -32,8 +35,14 @@ def search_terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def term_set(text: str) -> frozenset[str]:
-    """The terms, and each two that are next to each other, joined by a space."""
-    return frozenset(search_terms(text)) | phrases(text)
+    """The terms, their prefixes and their phrases."""
+    found = search_terms(text)
+    return phrases(text).union(found, map(prefix, found))
+
+
+def prefix(term: str) -> str:
+    """Joins what the stemmer leaves apart: "invent" and "inventor", and most forms in other languages."""
+    return f"{term[:_PREFIX]}*" if len(term) >= _PREFIX and term.isalpha() else term
 
 
 def phrases(text: str) -> frozenset[str]:
@@ -45,9 +54,11 @@ def question_terms(question: str) -> list[str]:
     return list(dict.fromkeys(found or search_terms(question)))
 
 
-def weigh(frequencies: Mapping[str, int], entries: int) -> dict[str, float]:
+def weigh(question: str, frequencies: Mapping[str, int], entries: int) -> dict[str, float]:
+    asked_for = terms(" ".join(_ASKED_FOR.findall(question)))
     return {
-        term: _share(term) * math.log((entries + _UNSEEN_ENTRIES) / (count + 0.5))
+        term: (0.5 if term in asked_for else _share(term))
+        * math.log((entries + _UNSEEN_ENTRIES) / (count + 0.5))
         for term, count in frequencies.items()
     }
 
