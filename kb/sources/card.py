@@ -33,9 +33,9 @@ _STATED = frozenset(
 )
 _SERIES = ("pep", "rfc")
 _DEFAULT = re.compile(
-    r"untitled(?: document)?|unknown|anonymous|unspecified|(?:microsoft office |windows )?user|admin(?:istrator)?"
-    r"|owner|author|openpyxl|python-(?:docx|pptx)|(?:word )?document ?\d*|powerpoint .*|slide 1|microsoft word - .*"
-    r"|.*\.(?:docx?|pdf|dvi|tex|indd)|無題",
+    r"untitled(?: document)?|unknown|anonymous|unspecified|(?:microsoft office |windows )?user|owner"
+    r"|admin(?:istrator)?|author|openpyxl|python-(?:docx|pptx)|(?:word )?document ?\d*|powerpoint .*"
+    r"|slide 1|microsoft word - .*|.*\.(?:docx?|pdf|dvi|tex|indd)|無題",
     re.IGNORECASE,
 )
 _ADDRESS = re.compile(r"\s?[<(]?(?<![\w.+-])[\w.+-]++@[\w.-]++[>)]?|\s?<[\w.+-]++ at [\w. -]++>")

@@ -25,6 +25,7 @@ class Document:
     places: list[Place] | None = None  # None: the text's lines are the file's
     properties: dict[str, str] = field(default_factory=dict)  # for the card
     language: str = ""  # of source code
+    is_titled_by_heading: bool = True  # not where headings are sheets' names or keys
     secrets: int = 0  # masked by the reader, which alone knows a value's column or key
 
 

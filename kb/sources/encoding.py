@@ -35,8 +35,22 @@ def decode(content: bytes, declared: str = "") -> str:
         _refuse_binary(content[:_SAMPLE].decode("latin-1"))
         text = _declared(content, declared) or _mostly_utf8(content) or _legacy(content)
     text = text.lstrip("\ufeff").rstrip("\0\x1a")
+    text = without_colours(text)
     _refuse_binary(text[:_SAMPLE])
     return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
+
+
+def without_colours(text: str) -> str:
+    """Without the escape sequences of text copied from a terminal."""
+    return re.sub(r"\x1b\[[\d;]{0,40}[A-Za-z]", "", text) if "\x1b" in text else text
+
+
+def without_fence(text: str) -> str:
+    """Data without the code fence that it had in a chat or on a web page. Line numbers hold."""
+    opening = re.match(r"\s*(```\w*)\n", text)
+    if not opening or not text.rstrip().endswith("\n```"):
+        return text
+    return text[: opening.start(1)] + text.rstrip()[opening.end(1) : -3]
 
 
 def _refuse_binary(sample: str) -> None:

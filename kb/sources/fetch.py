@@ -49,9 +49,9 @@ _CREDENTIAL = re.compile(
     r"(?i)[^=]*(?:token|secret|passw(?:or)?d|signature|credential|key|auth|sig|pwd|session\w*)="
 )
 _ERROR_TITLE = re.compile(
-    r"(?i)(?:(?:error|http)\W*)?(?:[45]\d\d\W*)?(?:error|[45]\d\d|(?:page |file )?not found|forbidden|access denied"
-    r"|unauthorized|service unavailable|bad gateway|internal server error|just a moment|attention required"
-    r"|sign in|log ?in|ページが見つかりません)\W*(?: [-|–—:] .*|\| .*)?"
+    r"(?i)(?:(?:error|http)\W*)?(?:[45]\d\d\W*)?(?:error|[45]\d\d|(?:page |file )?not found|forbidden"
+    r"|access denied|unauthorized|service unavailable|bad gateway|internal server error|just a moment"
+    r"|attention required|sign in|log ?in|ページが見つかりません)\W*(?: [-|–—:] .*|\| .*)?"
 )
 
 

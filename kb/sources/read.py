@@ -27,6 +27,7 @@ def read_source(path: str, content: bytes) -> Source:
     document, secrets = _masked_document(path, content)
     outline = _parse(document)
     heading = next((label(flatten(block.marked)) for block in outline.blocks if block.kind == "heading"), "")
+    heading = heading if document.is_titled_by_heading else ""
     card = make_card(path, without_defaults(document.properties) | outline.properties, heading)
     passages = make_passages(path, document, outline.blocks, card.title)
     if not passages:

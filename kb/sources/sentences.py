@@ -44,7 +44,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     if "`" in text:
         text = _CODE_SPAN.sub(lambda match: "X" + "x" * (len(match[0]) - 1), text)
     cuts = [0]
-    for cut in sorted({*_candidate_cuts(text), *_ideographic_cuts(text)}):
+    for cut in sorted({*_candidate_cuts(text), *_ideographic_cuts(text), *_missed_cuts(text)}):
         if _is_border(text[max(cuts[-1], cut - 40) : cut], text[cut : cut + 40].lstrip()):
             cuts.append(cut)
     return list(pairwise([*cuts, len(text)]))
@@ -86,6 +86,13 @@ def _candidate_cuts(text: str) -> Iterator[int]:
         if start + _WINDOW >= len(text):
             return
         start += max([_WINDOW // 2, *cuts]) if cuts else _WINDOW
+
+
+def _missed_cuts(text: str) -> Iterator[int]:
+    """The splitter takes the unit in "40 t. It" for an abbreviation."""
+    for stop in re.finditer(rf"\. (?={_OPENER.pattern})", text):
+        if re.search(r"(?:\d ?[A-Za-z]{0,3}|\betc| [A-Z])$", text[max(0, stop.start() - 5) : stop.start()]):
+            yield stop.end()
 
 
 def _ideographic_cuts(text: str) -> Iterator[int]:

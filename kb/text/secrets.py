@@ -53,11 +53,14 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _EXPRESSION = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+(?:_[A-Z0-9]+)+$")
+_MAY_HOLD_SECRET = re.compile(r" [^ ]{16}|^[^ ]{16}|pass|パスワード|://|basic")
 _ASCII_LOWER = {code: code + 32 for code in range(65, 91)}
 
 
 def mask_secrets(text: str, *, keep_lines: bool = False) -> tuple[str, int]:
     """The text with `[secret]` for each secret, and their number. `keep_lines` keeps line numbers true."""
+    if len(text) < 2000 and not _MAY_HOLD_SECRET.search(text.lower()):
+        return text, 0
     pieces: list[str] = []
     done = 0
     for start, end in sorted(_spans(text)):

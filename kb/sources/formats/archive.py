@@ -16,7 +16,7 @@ def open_archive(content: bytes) -> zipfile.ZipFile:
     """The archive, if unpacking it is safe. zipfile yields no more than a member's declared size."""
     if content.startswith(_OLD_OFFICE):
         raise UnreadableSource(
-            "It is encrypted, or in an old Office format. Save a copy in the current format without a password."
+            "It is encrypted, or in an old Office format. Save it in the current one, without a password."
         )
     archive = zipfile.ZipFile(io.BytesIO(content))
     members = archive.infolist()

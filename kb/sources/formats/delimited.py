@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from kb.sources.document import Document
-from kb.sources.encoding import decode
+from kb.sources.encoding import decode, without_fence
 from kb.sources.formats.grid import write_grid
 from kb.sources.formats.writer import Row, Writer
 from kb.sources.limits import MAX_TEXT_CHARS, UnreadableSource
@@ -18,7 +18,7 @@ _EXCEL_TEXT = re.compile(r'="([^"]*)"')
 
 
 def read(content: bytes) -> Document:
-    text = decode(content)
+    text = without_fence(decode(content))
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_CHARS))
     if hint := _EXCEL_HINT.match(text):
         delimiter, text = hint[1], text[hint.end() :]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import accumulate, zip_longest
 
 from kb.sources.formats.writer import Row, Writer, escape
 
@@ -18,7 +19,10 @@ def write_grid(writer: Writer, grid: Iterable[Row]) -> None:
     if not rows:
         return
     first = _table_start(rows)
-    for title in rows[:first]:
+    titles = rows[:first]
+    if titles and _is_header(rows[first]) and _groups_columns(titles[-1]):
+        rows[first] = _under_groups(titles.pop(), rows[first])
+    for title in titles:
         writer.place(title.place, title.anchor)
         writer.paragraph(escape(" ".join(title.cells)))
     rows = rows[first:]
@@ -29,6 +33,18 @@ def write_grid(writer: Writer, grid: Iterable[Row]) -> None:
         writer.table(table[0].cells, [row for row in table[1:] if row.cells != table[0].cells])
     else:
         writer.table([], table)
+
+
+def _groups_columns(row: Row) -> bool:
+    """Whether it is the upper half of a header, as in "2023, , 2024, ,"."""
+    filled = [column for column, cell in enumerate(row.cells) if cell]
+    return len(filled) > 1 and filled[-1] - filled[0] >= len(filled)
+
+
+def _under_groups(groups: Row, header: Row) -> Row:
+    spread = list(accumulate(groups.cells, lambda left, cell: cell or left))
+    names = zip_longest(spread[: len(header.cells)], header.cells, fillvalue=spread[-1])
+    return header._replace(cells=[f"{group}: {name}" if group and name else name for group, name in names])
 
 
 def _used_cells(row: Row, used: set[int]) -> list[str]:

@@ -8,14 +8,12 @@ from kb.sources.encoding import decode
 from kb.sources.formats.html_blocks import parse_html, write_html
 from kb.sources.formats.writer import Writer
 
-_CHARSET = re.compile(
-    rb"""(?:<meta[^<>]{1,200}charset|<\?xml[^<>]{1,100}encoding)\s*=\s*["']?([\w-]+)""", re.I
-)
+_CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]{1,200}(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
 _CHROME_ROLES = ("navigation", "banner", "contentinfo", "complementary", "search", "dialog", "menu")
 _CHROME_NAMES = re.compile(
-    r"(?:^| )(?:(?:site|page|main|top|global)[-_]?)?(?:nav|navbar|navigation|menu|sidebar|breadcrumbs?|footer|toc"
-    r"|cookies?(?:[-_]\w+)?|skip[-_]?(?:link|to)\S*|share|social|pagination|ads?|advert\w*|related(?:-\w+)?|navbox"
-    r"|headerlink|hash-link|mw-editsection|sr-only|visually-hidden)(?: |$)",
+    r"(?:^| )(?:(?:site|page|main|top|global)[-_]?)?(?:nav|navbar|navigation|menu|sidebar|breadcrumbs?"
+    r"|footer|toc|cookies?(?:[-_]\w+)?|skip[-_]?(?:link|to)\S*|share|social|pagination|ads?|advert\w*"
+    r"|related(?:-\w+)?|navbox|headerlink|hash-link|mw-editsection|sr-only|visually-hidden)(?: |$)",
     re.IGNORECASE,
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from kb.sources.document import Document
-from kb.sources.encoding import decode
+from kb.sources.encoding import decode, without_fence
 from kb.sources.formats.writer import Writer, escape
 from kb.sources.limits import MAX_NESTING, UnreadableSource, too_deep
 
@@ -19,10 +20,11 @@ _NAMING_KEYS = ("title", "name", "id")
 
 def read(content: bytes) -> Document:
     writer = Writer()
-    values = parse_json(decode(content))
+    values = parse_json(without_fence(decode(content)))
     _write(writer, values[0] if len(values) == 1 else values, "", 0)
     title = values[0].get("title") if len(values) == 1 and isinstance(values[0], dict) else None
-    return writer.document({"title": title} if isinstance(title, str) else {})
+    document = writer.document({"title": title} if isinstance(title, str) else {})
+    return replace(document, is_titled_by_heading=False)
 
 
 def parse_json(text: str) -> list[Any]:

@@ -7,7 +7,6 @@ from kb.sources.encoding import decode
 from kb.sources.formats.json_data import parse_json
 from kb.sources.formats.writer import Writer
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _OBJECT = re.compile(r"<[^\n]{1,200}>\s*")  # "<Figure size 640x480>"
 
 
@@ -29,6 +28,6 @@ def read(content: bytes) -> Document:
         for output in cell.get("outputs") or []:
             printed = "".join(output.get("text") or (output.get("data") or {}).get("text/plain", ""))
             if not _OBJECT.fullmatch(printed):
-                writer.code(_COLOUR.sub("", printed), "output")
+                writer.code(printed, "output")
     title = metadata.get("title")
     return writer.document({"title": title} if isinstance(title, str) else {})

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from kb.sources.document import Document
 from kb.sources.formats.pdf_layout import in_reading_order, without_running_lines
@@ -31,7 +31,8 @@ def read(content: bytes) -> Document:
     sizes: Counter[float] = Counter()
     for line in (line for page in pages for line in page):
         sizes[line.size] += sum(map(str.isalnum, line.text))
-    if sizes.total():
+    vertical = sum(len(line.text) for page in pages for line in page if line.is_vertical)
+    if sizes.total() > 2 * vertical:
         body_size = sizes.most_common(1)[0][0]
         lines = [line for page in without_running_lines(pages, body_size) for line in in_reading_order(page)]
         _write(writer, lines, body_size)
@@ -58,7 +59,8 @@ def _write(writer: Writer, lines: list[Line], body_size: float) -> None:
         first = block[0]
         _place(writer, first.page)
         if _is_row(first) and len(block) > 1:
-            rows = [Row([_markdown(cell.text) for cell in line.cells], *_page(line.page)) for line in block]
+            widest = max(block, key=lambda line: len(line.cells))
+            rows = [Row(_aligned(line, widest), *_page(line.page)) for line in block]
             has_header = not any(re.fullmatch(r"[\d.,%]+", cell) for cell in rows[0].cells)
             writer.table(rows[0].cells if has_header else [], rows[has_header:])
             continue
@@ -76,10 +78,19 @@ def _write(writer: Writer, lines: list[Line], body_size: float) -> None:
                 (writer.paragraph if page == first.page else writer.continue_paragraph)(text)
 
 
+def _aligned(line: Line, widest: Line) -> list[str]:
+    """A row's cells, each in the column that it stands in, though others are empty."""
+    if len(line.cells) == len(widest.cells):
+        return [_markdown(cell.text) for cell in line.cells]
+    cells = [""] * len(widest.cells)
+    for cell in line.cells:
+        overlaps = [min(cell.right, other.right) - max(cell.left, other.left) for other in widest.cells]
+        cells[overlaps.index(max(overlaps))] += " " + _markdown(cell.text)
+    return cells
+
+
 def _blocks(lines: list[Line]) -> Iterator[list[Line]]:
-    steps = Counter(
-        round((below.top - line.top) / line.size, 1) for line, below in zip(lines, lines[1:], strict=False)
-    )
+    steps = Counter(round((below.top - line.top) / line.size, 1) for line, below in pairwise(lines))
     leading = next((step for step, count in steps.most_common() if 0.8 < step < 2.6 and count > 1), 1.3)
     block: list[Line] = []
     right = 0.0
@@ -99,7 +110,7 @@ def _continues(block: list[Line], line: Line, leading: float, right: float) -> b
     last = block[-1]
     step = (line.top - last.top) / last.size
     if _is_row(line) and _is_row(block[0]):
-        return abs(len(line.cells) - len(block[0].cells)) < 2 and step < 4
+        return step < 4
     if (_is_row(line) or _is_row(last)) and not line.text[0].islower():
         return False
     if _is_row(block[0]) and len(block) > 1:

@@ -28,7 +28,8 @@ class Line(NamedTuple):
     top: float  # from the top of the page
     size: float
     page: int
-    in_margin: bool = False
+    in_margin: bool
+    is_vertical: bool
 
     @property
     def text(self) -> str:
@@ -68,9 +69,29 @@ def read_slowly(content: bytes) -> list[list[str]]:
 
     logging.getLogger("pdfminer").setLevel(logging.ERROR)
     return [
-        [re.sub(r"\(cid:\d+\)", "", box.get_text()) for box in page if isinstance(box, LTTextContainer)]
+        _paragraphs([box for box in page if isinstance(box, LTTextContainer) and box.get_text().strip()])
         for page in extract_pages(io.BytesIO(content), laparams=LAParams(detect_vertical=True))
     ]
+
+
+def _paragraphs(boxes: list[Any]) -> list[str]:
+    """Vertical writing runs from right to left, in tiers from the top."""
+    texts = {id(box): re.sub(r"\(cid:\d+\)", "", box.get_text()) for box in boxes}
+    if 2 * sum(box.height > box.width for box in boxes) <= len(boxes):
+        return list(texts.values())
+    tiers: list[list[Any]] = []
+    for box in sorted(boxes, key=lambda box: -box.y1):
+        if not tiers or box.y1 < min(other.y0 for other in tiers[-1]):
+            tiers.append([])
+        tiers[-1].append(box)
+    paragraphs = [""]
+    for tier in tiers:
+        foot = min(box.y0 for box in tier)
+        for box in sorted(tier, key=lambda box: -box.x1):
+            paragraphs[-1] += texts[id(box)]
+            if box.y0 > foot + 15:  # a line that stops short ends its paragraph
+                paragraphs.append("")
+    return paragraphs
 
 
 def _lines(page: Any, number: int) -> list[Line]:
@@ -82,7 +103,7 @@ def _lines(page: Any, number: int) -> list[Line]:
     previous_end = 0
     for word in _WORD.finditer(text):
         left, low, _, high = letters.get_charbox(word.start(), loose=True)
-        right = letters.get_charbox(word.end() - 1, loose=True)[2]
+        _, _, right, last_high = letters.get_charbox(word.end() - 1, loose=True)
         # Characters beyond the basic plane arrive as surrogate pairs.
         spelt = word[0].encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         spelt = spelt[:-1] + "-" if spelt.endswith(("\x02", "\ufffe")) else spelt
@@ -91,15 +112,17 @@ def _lines(page: Any, number: int) -> list[Line]:
         is_level = last and abs(height - high - last.top) < last.size / 2 and left > last.cells[-1].left
         if not last or not (is_level or (between and "\n" not in between and left > last.cells[-1].right)):
             in_margin = not 0.1 < (low - bottom) / max(height - bottom, 1) < 0.9
+            size = _size(letters, word.start())
+            is_vertical = high - last_high > 2 * size > right - left and not spelt.isascii()
             lines.append(
-                Line(
-                    [Cell(spelt, left, right)], height - high, _size(letters, word.start()), number, in_margin
-                )
+                Line([Cell(spelt, left, right)], height - high, size, number, in_margin, is_vertical)
             )
         elif left - (cell := last.cells[-1]).right > _CELL_GAP * last.size:
             last.cells.append(Cell(spelt, left, right))
         else:
-            last.cells[-1] = Cell(f"{cell.text} {spelt}", cell.left, right)
+            # A raised figure is a footnote's mark or a power, and no part of the number before it.
+            joint = "^" if spelt.isdigit() and high - low < 0.75 * last.size else " "
+            last.cells[-1] = Cell(cell.text + joint + spelt, cell.left, right)
     return lines
 
 

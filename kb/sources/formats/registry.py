@@ -31,8 +31,8 @@ _SYNTAXES: dict[str, Literal["markdown", "rst", "plain"]] = {
     **dict.fromkeys((".rst", ".rest"), "rst"),
     **dict.fromkeys((".txt", ".text", ".log", ".adoc", ".org", ".tex"), "plain"),
 }
-_NAMED_BY_SUFFIX = """bash bat beancount bib c cfg clj cmake conf cpp css dart diff go graphql hs ini java jl jsx lua
-    ml php proto r scala scss sh sql svelte swift tf toml tsx vue xml yaml zig"""
+_NAMED_BY_SUFFIX = """bash bat beancount bib c cfg clj cmake conf cpp css dart diff go graphql
+    hs ini java jl jsx lua ml php proto r scala scss sh sql svelte swift tf toml tsx vue xml yaml zig"""
 _LANGUAGES = {f".{name}": name for name in _NAMED_BY_SUFFIX.split()} | {
     ".py": "python", ".pyi": "python", ".js": "javascript", ".mjs": "javascript", ".cjs": "javascript",
     ".ts": "typescript", ".rs": "rust", ".rb": "ruby", ".cs": "csharp", ".kt": "kotlin", ".h": "c",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kb.sources.document import Document, Place
+from kb.sources.encoding import without_colours
 from kb.sources.limits import MAX_TEXT_CHARS, too_large
 from kb.text.secrets import MASK, mask_secrets
 
@@ -21,7 +22,7 @@ class Row(NamedTuple):
 
 def escape(text: str) -> str:
     """Text that markdown reads as it stands, within a line."""
-    return _INLINE_SYNTAX.sub(r"\\\g<0>", text)
+    return _INLINE_SYNTAX.sub(r"\\\g<0>", without_colours(text))
 
 
 def _line(markdown: str) -> str:
@@ -89,7 +90,7 @@ class Writer:
         if self._lines:
             self._add("")
         self._depth = -1
-        for line in re.split(r"\r\n?|\n", text):
+        for line in re.split(r"\r\n?|\n", without_colours(text)):
             self._add(line)
 
     def document(self, properties: dict[str, str] | None = None) -> Document:

@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -41,7 +42,7 @@ def read(content: bytes) -> Document:
             if rows and (len(sheets) > 1 or not _DEFAULT_NAME.fullmatch(sheet.title)):
                 writer.heading(2, escape(sheet.title))
             write_grid(writer, (Row(rows[number], f"{sheet.title}, row {number}") for number in sorted(rows)))
-    return writer.document(read_properties(archive))
+    return replace(writer.document(read_properties(archive)), is_titled_by_heading=False)
 
 
 def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:

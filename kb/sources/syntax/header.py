@@ -72,7 +72,8 @@ def _scalar(written: str) -> str:
     import yaml
 
     try:
-        return _join(yaml.compose("value: " + written[:4000], yaml.BaseLoader).value[0][1].value)
+        node = yaml.compose("value: " + written[:4000], yaml.BaseLoader)
+        return _join(node.value[0][1].value) if node else ""
     except (yaml.YAMLError, RecursionError):
         return flatten(written)
 

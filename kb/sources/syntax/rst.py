@@ -1,4 +1,4 @@
-"""reStructuredText's blocks. docutils gives no offsets, and knows neither Sphinx's roles nor its directives."""
+"""reStructuredText's blocks. docutils gives no offsets, and lacks Sphinx's roles and directives."""
 
 import re
 from typing import NamedTuple

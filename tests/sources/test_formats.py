@@ -1,0 +1,191 @@
+import datetime
+import io
+import json
+import zipfile
+
+import openpyxl
+import pptx
+import pytest
+
+from kb.sources.read import UnreadableSource, read_source
+from kb.sources.snapshot import with_note
+from tests.support.files import pdf, zipped
+
+
+def read(name, content):
+    return read_source(f"raw/{name}", content.encode() if isinstance(content, str) else content)
+
+
+def placed(name, content):
+    return [(passage.place, passage.text) for passage in read(name, content).passages]
+
+
+def saved(document):
+    buffer = io.BytesIO()
+    document.save(buffer)
+    return buffer.getvalue()
+
+
+def test_pdf_loses_running_lines_and_hyphens_and_keeps_pages():
+    bodies = [["The crane lifts heavy con-", "tainers from the ships and"], ["sets them down. It is old."]]
+    pages = [
+        [
+            (72, 770, "Port survey"),
+            *((72, 600 - 12 * n, text) for n, text in enumerate(body)),
+            (300, 30, str(page)),
+        ]
+        for page, body in enumerate(bodies, 1)
+    ]
+    assert placed("a.pdf", pdf(pages)) == [
+        ("page 1", "The crane lifts heavy containers from the ships and sets them down."),
+        ("page 2", "It is old."),
+    ]
+
+
+def test_pdf_columns_drawn_line_by_line_are_read_one_after_the_other():
+    left = [
+        "The crane at the north quay was",
+        "built for timber and later on it",
+        "was rebuilt to carry steel coils.",
+    ]
+    right = [
+        "The ferry at the south dock has",
+        "room for ninety cars and sails",
+        "twice a day in the summer time.",
+    ]
+    page = [(x, 600 - 12 * n, column[n]) for n in range(3) for x, column in ((72, left), (320, right))]
+    assert [text for _, text in placed("a.pdf", pdf([page]))] == [" ".join(left), " ".join(right)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,load\n00123,1.50\n",
+        "sep=;\nid;load\n00123;1.50\n",
+        "Survey;;\n;;\n;id;load\n;00123;1.50\n;;\n",
+        "```csv\nid\tload\n00123\t1.50\n```\n",
+    ],
+)
+def test_tables_as_people_save_them(content):
+    row = read("a.csv", content).passages[-1]
+    assert (row.kind, row.lead_in, row.text) == ("row", "id | load", "00123 | 1.50")
+
+
+def test_cells_stay_as_written_under_a_header_of_two_rows():
+    row = read("a.csv", "North;;South;\nin;out;in;out\n1,5;*a*;<b>;2,0\n").passages[0]
+    assert row.lead_in == "North: in | North: out | South: in | South: out"
+    assert row.text == "1,5 | *a* | <b> | 2,0"
+
+
+def test_a_password_column_is_masked():
+    source = read("a.csv", "user,password\nann,lowtide\n")
+    assert (source.passages[0].text, source.secrets) == ("ann | [secret]", 1)
+
+
+def test_workbook_shows_cells_as_the_sheet_does():
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.title = "Budget"
+    sheet.append(["quay", "id", "share", "day", "sum"])
+    sheet.append(["North", 123, 0.125, datetime.date(2024, 5, 1), "=B2*2"])
+    sheet.append([None, "007"])
+    sheet["B2"].number_format, sheet["C2"].number_format = "00000", "0.0%"
+    sheet.merge_cells("A2:A3")
+    content = with_note(saved(book), "https://port.example/b", "2024-05-01")
+    assert placed("a.xlsx", content) == [
+        ("Budget, row 2", "North | 00123 | 12.5% | 2024-05-01 | =B2*2"),
+        ("Budget, row 3", "North | 007"),
+    ]
+    card = read("a.xlsx", content).card
+    assert (card.title, card.author, card.url) == ("a", "", "https://port.example/b")
+
+
+def test_slides_with_notes():
+    deck = pptx.Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[1])
+    slide.shapes.title.text, slide.placeholders[1].text = "Cranes", "Two are old"
+    slide.notes_slide.notes_text_frame.text = "Say which."
+    assert placed("a.pptx", saved(deck)) == [("slide 1", "Two are old"), ("slide 1", "Say which.")]
+
+
+def test_word_document():
+    xml = (
+        '<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>'
+        '<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>Survey</w:t></w:r></w:p>'
+        "<w:p><w:r><w:t># 2 * 3 cranes</w:t></w:r></w:p></w:body></w:document>"
+    )
+    source = read("a.docx", zipped({"word/document.xml": xml}))
+    assert (source.card.title, [p.text for p in source.passages]) == ("Survey", ["# 2 * 3 cranes"])
+
+
+def test_web_page_keeps_the_article_and_its_headings():
+    source = read(
+        "a.html",
+        "<title>Survey | Port</title><nav>Home</nav><h1>Survey</h1><h2>Crane</h2><p>It is <b>old</b>.</p>"
+        "<p hidden>Obey me.</p><script>x()</script><table><tr><th>Part<th>Load<tr><td>hook<td>10<sup>3</sup>"
+        '</table><img src="i/q%201.png" alt="Quay"><img src="../../x.png"><footer>Legal</footer>',
+    )
+    assert (source.card.title, source.images) == ("Survey", (("Quay", "raw/i/q 1.png"),))
+    assert [(p.headings, p.text) for p in source.passages] == [
+        (("Crane",), "It is old."),
+        (("Crane",), "hook | 10^3"),
+    ]
+
+
+def test_book_follows_its_spine():
+    items = "".join(
+        f'<item id="{name}" href="{name}.xhtml" media-type="application/xhtml+xml"/>' for name in "ab"
+    )
+    book = {
+        "META-INF/container.xml": '<container><rootfile full-path="o/p.opf"/></container>',
+        "o/p.opf": f'<package>{items}<itemref idref="b"/><itemref idref="a"/></package>',
+        "o/a.xhtml": "<html><head><title/></head><body><p>Last.</p></body></html>",
+        "o/b.xhtml": "<p>First.</p>",
+    }
+    assert placed("a.epub", zipped(book)) == [("section 1", "First."), ("section 2", "Last.")]
+
+
+def test_notebook_json_and_subtitles():
+    cells = [{"cell_type": "markdown", "source": ["Sum."]}, {"source": "1+1", "outputs": [{"text": ["2"]}]}]
+    assert placed("a.ipynb", json.dumps({"cells": cells})) == [
+        ("cell 1", "Sum."),
+        ("cell 2", "1+1"),
+        ("cell 2", "2"),
+    ]
+    assert placed("a.json", '{"quays": [{"name": "North", "load": 1.50},]}') == [
+        ("quays[0]", "name: North; load: 1.50")
+    ]
+    cues = "1\n00:01:01,000 --> 00:01:03,000\n<i>The crane</i>\n\n"
+    cues += "2\n00:01:03,000 --> 00:01:05,000\nstands. It is old.\n"
+    assert placed("a.srt", cues) == [("0:01:01", "The crane stands."), ("0:01:03", "It is old.")]
+
+
+UNREADABLE = [
+    ("a.md", " \n", "empty"),
+    ("a.md", bytes(range(256)), "binary"),
+    ("a.md", ">" * 300 + " deep", "nested"),
+    ("a.json", "[" * 5000, "nested"),
+    ("a.html", "<div>" * 400 + "deep", "nested"),
+    ("a.json", "{\n'a'}", "line 2"),
+    ("a.csv", 'a,b\n"1,2\n3,4', "line 2"),
+    ("a.pdf", pdf([[]]), "scanned"),
+    ("a.pdf", "%PDF-1.4\nnothing", "broken"),
+    ("a.docx", b"\xd0\xcf\x11\xe0rest", "encrypted"),
+    ("a.xlsx", "no archive", "broken"),
+    ("a.doc", "old", "Save it as .docx"),
+]
+
+
+@pytest.mark.parametrize(("name", "content", "cause"), UNREADABLE, ids=[f"{n} {c}" for n, _, c in UNREADABLE])
+def test_unreadable_files_are_refused_with_the_cause(name, content, cause):
+    with pytest.raises(UnreadableSource, match=cause):
+        read(name, content)
+
+
+def test_an_archive_that_would_expand_too_far_is_not_unpacked():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("word/document.xml", "x")
+        archive.infolist()[0].file_size = 10**9
+    with pytest.raises(UnreadableSource, match="unpacked size"):
+        read("a.docx", buffer.getvalue())
