@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from kb.pages.model import Footnote
 from kb.search.index import Index
-from kb.search.ranking import Question, Scored, best_first, standing
+from kb.search.ranking import Question, Scored, Window, best_first, standing
 from kb.search.statements import ReadPage
 from kb.sources.model import Passage
 from kb.text.size import estimate_tokens
@@ -80,8 +80,7 @@ def _statements(index: Index, question: Question, pages: Sequence[ReadPage]) -> 
                 link.target.startswith((TOPICS, SOURCES))
                 and not set(terms(link.text)) <= question.weights.keys()
             ):
-                windows = index.page(link.target).windows
-                linked += _beyond(question, bridge, question.rest(bridge).rank(windows), _BY_LINK)
+                linked += _beyond(question, bridge, index.page(link.target).windows, _BY_LINK)
     return best_first(ranked + linked)
 
 
@@ -92,19 +91,19 @@ def _second_hop(index: Index, question: Question, ranked: Sequence[Scored]) -> I
         spans = (
             words[start : start + size] for start in range(len(words)) for size in range(1, _LONGEST_NAME)
         )
-        rest = question.rest(bridge)
         for name in dict.fromkeys(map(" ".join, spans)):
             for window in index.opening(name):
                 if window.passages and window.passages[0].source != bridge.passage.source:
-                    found = rest.rank([window]) or [Scored(0.0, window.passages[0], window.title)]
-                    yield from _beyond(question, bridge, found, _BY_NAME)
+                    yield from _beyond(question, bridge, [window], _BY_NAME)
 
 
-def _beyond(question: Question, bridge: Scored, found: Sequence[Scored], share: float) -> list[Scored]:
-    """Passages reached by way of `bridge` are worth part of it, and more for what they add. Never as much."""
-    return [
-        each._replace(score=bridge.score * min(0.99, share + (1 - share) * each.score)) for each in found[:2]
+def _beyond(question: Question, bridge: Scored, windows: Sequence[Window], share: float) -> list[Scored]:
+    """What `windows` add to `bridge`, or else how they begin. It is worth a share of the bridge, or more."""
+    opening = [
+        Scored(0.0, passage, window.title) for window in windows[:1] for passage in window.passages[:1]
     ]
+    found = question.rest(bridge).rank(windows)[:2] or opening
+    return [each._replace(score=bridge.score * min(0.99, share + (1 - share) * each.score)) for each in found]
 
 
 def _cited(index: Index, statement: Scored) -> Iterator[Scored]:

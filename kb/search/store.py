@@ -18,7 +18,9 @@ Shelf = Literal["raw", "pages", "answers", "notes"]
 _SCHEMA = f"""
     -- kb {VERSION}, reader {READER_VERSION}
     CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT, digest TEXT) WITHOUT ROWID;
-    CREATE TABLE entries (id INTEGER PRIMARY KEY, shelf TEXT, path TEXT, start INT, end INT, name TEXT, vector);
+    CREATE TABLE entries (
+        id INTEGER PRIMARY KEY, shelf TEXT, path TEXT, start INT, end INT, name TEXT, vector BLOB
+    );
     CREATE INDEX entries_by_path ON entries (path);
     CREATE INDEX entries_by_name ON entries (name) WHERE name != ''
 """ + "".join(

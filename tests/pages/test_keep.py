@@ -10,7 +10,10 @@ from kb.pages.model import Link
 from kb.pages.questions import with_questions
 
 BLOCK = "<!-- kb:keep -->\nMine.\n<!-- /kb:keep -->"
-PAGE = "# Winch\n\nLead.[^a]\n\n## Use\n\nOne.[^a]\n\nTwo.[^a]\n\n## See also\n\n- [Slip](slip.md)\n\n[^a]: note\n"
+PAGE = (
+    "# Winch\n\nLead.[^a]\n\n## Use\n\nOne.[^a]\n\nTwo.[^a]\n\n"
+    "## See also\n\n- [Slip](slip.md)\n\n[^a]: note\n"
+)
 BETWEEN = PAGE.replace("Two.", f"{BLOCK}\n\nTwo.")
 QUESTION = Link("How strong [is] it?", "wiki/answers/how.md")
 

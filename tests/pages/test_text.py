@@ -50,7 +50,7 @@ def test_a_whole_page():
             "“赤い。” — *Log* (*translation:* Red.)",
         ),
         (Statement("C# and a_b, 2 * 3 < 7 == 7, R&D (50%)!"), "C# and a_b, 2 * 3 < 7 == 7, R&D (50%)!"),
-        (Statement("%%x%% ==y== $z$ #tag [[w]]"), r"\%\%x\%\% \==y== \$z\$ \#tag \[\[w]]"),
+        (Statement("%%x%% ==y== $z$ #tag [[w]]"), r"\%\%x\%\% \==y\== \$z\$ \#tag \[\[w]]"),
         (Statement("Run `a <b> *c*`, not `$= d()`"), r"Run `a <b> *c*`, not \`\$= d()\`"),
         (Statement("Bell\a\x1b[0m\n# x"), r"Bell\[0m&#10;\# x"),
         (Statement("go", links=(Link("go", "javascript:alert(1)"),)), "go"),
@@ -98,8 +98,10 @@ def test_a_sentence_slipped_in_does_not_borrow_the_next_footnote(cited):
 
 def test_any_markdown_yields_its_statements_with_their_lines():
     text = (
-        "Dr. Oda **came**. She\nleft early.\nAll agreed[^1].\n\n> Quoted.\n\n<div>\nIn <b>HTML</b>\n</div>\n\n"
-        "- One. Two.\n  - Inner\n\n<!-- kb:keep -->\nMine.\n<!-- /kb:keep -->\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n"
+        "Dr. Oda **came**. She\nleft early.\nAll agreed[^1].\n\n> Quoted.\n\n"
+        "<div>\nIn <b>HTML</b>\n</div>\n\n"
+        "- One. Two.\n  - Inner\n\n<!-- kb:keep -->\nMine.\n<!-- /kb:keep -->\n\n"
+        "| a | b |\n|---|---|\n| 1 | 2 |\n\n"
         "[^1]: I was there.\n"
     )
     assert said(text) == [
