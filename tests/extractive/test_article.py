@@ -89,9 +89,26 @@ def test_a_neighbour_appears_only_when_leaned_on():
     ]
 
 
+def test_the_overview_opens_with_what_the_other_sources_speak_of():
+    weir = source("# Weir\n\nThe weir is a dam on the canal.\n", "a.md")
+    canal = source("# Canal\n\nThe canal is a waterway.\n", "b.md")
+    diary = source("# Diary\n\nRain fell.\n", "c.md")
+    statements = stated(write("Overview", weir, canal, diary, kind="overview"))
+    assert [(each.text, each.attribution) for each in statements] == [
+        ("The canal is a waterway.", ""),
+        ("The weir is a dam on the canal.", ""),
+        ("Rain fell.", "Diary"),
+    ]
+
+
 def test_a_long_description_ends_at_a_clause():
     start = "The weir is a low dam of 1,200 granite blocks on the upper river near the old mill"
     assert describe(f"{start}, which {'slowly ' * 15}fills the pool.") == f"{start}…"
+
+
+def test_a_description_is_not_cut_through_a_name():
+    start = f"The weir is a {'very ' * 20}low dam"
+    assert describe(f"{start} by the Ministry for Inland Waterways Maintenance Division.") == f"{start}…"
 
 
 PIECES = [

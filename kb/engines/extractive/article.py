@@ -3,11 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from kb.engines.extractive import layout
-from kb.engines.extractive.definitions import DEFINES, definition_score, describe
+from kb.engines.extractive.definitions import DEFINES, NAMES, definition_score, describe
 from kb.engines.extractive.names import key_of, subject_of
 from kb.engines.extractive.repeats import sift
 from kb.engines.extractive.summary import opener
-from kb.engines.extractive.threads import Thread, introduces, is_content, leans, stands_alone, threads
+from kb.engines.extractive.threads import (
+    Thread,
+    introduces,
+    is_content,
+    leans,
+    speaks_of_itself,
+    stands_alone,
+    threads,
+)
 from kb.engines.model import Brief, Draft
 from kb.pages.labels import label
 from kb.pages.model import CELL_SEPARATOR, Block, Statement, heading
@@ -15,6 +23,7 @@ from kb.sources.model import Card, Passage
 from kb.text.words import is_japanese
 
 _OVERVIEW_SOURCES = 12
+_SUPERSEDED_THREADS = 2  # on a main page; the rest is on its parts
 
 
 def write(brief: Brief) -> Draft:
@@ -76,9 +85,12 @@ def _lead(first: Passage | None, usable: Sequence[Thread]) -> list[Thread]:
 
 def _lead_blocks(brief: Brief, lead: Sequence[Thread]) -> Iterator[Block]:
     passages = [each for thread in lead for each in thread]
-    if passages and brief.kind != "source" and brief.cards[passages[0].source].superseded:
-        yield Block("paragraph", (layout.quote(passages[0], _name(brief.cards[passages[0].source])),))
-        passages = passages[1:]
+    if passages and brief.kind != "source":
+        first, card = passages[0], brief.cards[passages[0].source]
+        # On a topic's page, "This report" must say which.
+        if card.superseded or (speaks_of_itself(first) and key_of(card.title) != key_of(brief.title)):
+            yield Block("paragraph", (layout.quote(first, _name(card)),))
+            passages = passages[1:]
     yield from layout.blocks(passages)
 
 
@@ -95,40 +107,45 @@ def _body(
             yield Block("table", rows, columns=(label("source", language), label("says", language)))
     for source in sorted(by_source, key=lambda each: (brief.cards[each].superseded, each != lead_source)):
         card = brief.cards[source]
-        passages = [each for thread in by_source[source] for each in thread]
+        own = by_source[source]
+        if brief.kind == "lead" and card.superseded and source != lead_source:
+            own = own[:_SUPERSEDED_THREADS]
+        passages = [each for thread in own for each in thread]
+        if brief.kind in ("lead", "source"):
+            # Scattered key sentences keep only their nearest heading, which says what they speak of.
+            passages = [each._replace(headings=each.headings[-1:]) for each in passages]
         # The source that the page is named after, and opens with, needs no introduction.
         is_own = source == lead_source and not disputes and key_of(card.title) == key_of(brief.title)
-        if (several and not is_own) or (card.superseded and not lead_source and brief.kind != "source"):
+        is_named = (several and not is_own) or (
+            card.superseded and not lead_source and brief.kind != "source"
+        )
+        if is_named:
             yield heading(f"{label('source', language)}: {_name(card)}")
-            yield from layout.sections(passages, brief.title, 3)
-        elif brief.kind in ("lead", "source"):
-            yield from _digest(passages, brief.title)
-        else:
-            yield from layout.sections(passages, brief.title, 2)
-
-
-def _digest(passages: Sequence[Passage], title: str) -> Iterator[Block]:
-    """Scattered key sentences keep only their nearest heading, which says what they speak of."""
-    return layout.sections([each._replace(headings=each.headings[-1:]) for each in passages], title, 2)
+        yield from layout.sections(passages, brief.title, 3 if is_named else 2)
 
 
 def _overview(brief: Brief, usable: Sequence[Thread]) -> Draft:
-    """How each source begins, current ones first."""
-    kept, _ = sift([thread for thread in usable if stands_alone(thread[0])] or usable)
+    """How each source begins: current ones first, and of those the ones whose subject others speak of."""
+    kept, _ = sift([thread for thread in usable if stands_alone(thread[0])])
+    by_source = _by_source(kept)
+    names = {path: subject_of(brief.cards[path].title, "") or brief.cards[path].title for path in by_source}
+    texts = [(each.source, each.text.lower()) for each in brief.passages]
+
+    def standing(path: str) -> tuple[bool, int]:
+        name = names[path].lower()
+        return brief.cards[path].superseded, -len({s for s, text in texts if s != path and name in text})
+
     blocks: list[Block] = []
-    description = ""
-    for source, own in list(_by_source(kept or usable).items())[:_OVERVIEW_SOURCES]:
-        card = brief.cards[source]
-        name = subject_of(card.title, "") or card.title
-        first = opener([thread[0] for thread in own], [name], is_subject=True) or own[0][0]
-        if first.kind != "sentence":
-            continue
-        if card.superseded or definition_score(first, [name]) < 4:
+    for path in sorted(by_source, key=standing)[:_OVERVIEW_SOURCES]:
+        card, own = brief.cards[path], by_source[path]
+        first = opener([thread[0] for thread in own], [names[path]], is_subject=True) or own[0][0]
+        if card.superseded or definition_score(first, [names[path]]) < NAMES:
             blocks.append(Block("paragraph", (layout.quote(first, _name(card)),)))
         else:
             blocks += layout.blocks([each for thread in _lead(first, own) for each in thread][:2])
-        description = description or describe(first.text)
-    return Draft(tuple(blocks), description)
+    if not blocks:
+        return Draft(tuple(layout.blocks([each for thread in usable[:_OVERVIEW_SOURCES] for each in thread])))
+    return Draft(tuple(blocks), describe(blocks[0].statements[0].text))
 
 
 def _by_source(found: Sequence[Thread]) -> dict[str, list[Thread]]:

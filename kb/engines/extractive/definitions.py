@@ -9,14 +9,15 @@ from kb.engines.extractive.vocabulary import FUNCTION_WORDS
 from kb.sources.model import Passage
 
 DEFINES = 6  # the least score of a sentence of the form "X is a ..."
+NAMES = 4  # and of an opening sentence that begins with X
 _LIMIT = 160
 _COPULA = re.compile(
     r" (?:(?:is|are|was|were) (?:an?|the|one of|defined)\b|refers? to |means )|とは|は[、，]"
 )
 _ASIDE = re.compile(r" \([^()]*\)|（[^（）]*）")
-_CLAUSE = re.compile(
-    r"[,;:] (?=[a-z])| (?=(?:which|that|who|where|when|while|because|with|and|but) )|[、，]| [–—] "
-)
+_CLAUSE = re.compile(r"[,;:] (?=[a-z])| (?=(?:which|that|who|where|when|while|because|but) )|[、，]| [–—] ")
+_PHRASE = re.compile(r" (?=(?:in|on|at|for|from|with|by|as|and|during|between|through|after|about) )")
+_NAME_GOES_ON = re.compile(r" [a-z]+ (?:the )?[A-Z]")  # "Ministry for the Sea"
 
 
 def definition_score(passage: Passage, names: Sequence[str]) -> int:
@@ -37,8 +38,6 @@ def definition_score(passage: Passage, names: Sequence[str]) -> int:
             best = max(best, DEFINES + 1)
         elif start.startswith(sought):
             best = max(best, 3)
-        elif sought in start:
-            best = max(best, 1)
     return score + best
 
 
@@ -54,16 +53,15 @@ def describe(sentence: str) -> str:
     text = sentence if "`" in sentence else _ASIDE.sub("", sentence)
     if len(text) <= _LIMIT:
         return text
-    clauses = [match.start() for match in _CLAUSE.finditer(text, _LIMIT // 3, _LIMIT + 8)]
-    spaces = [
-        match.start()
-        for match in re.finditer(r" (?=([a-z]+) )", text[: _LIMIT + 8])
-        if match[1] in FUNCTION_WORDS and match[1] not in ("of", "the", "to", "per")
-    ]
-    for end in (*reversed(clauses), *reversed(spaces)):
-        head = text[:end].rstrip(" ,;:")
-        if end < _LIMIT and _is_closed(head) and head.rpartition(" ")[2] not in FUNCTION_WORDS:
-            return head + "…"
+    copula = _COPULA.search(text, 0, _LIMIT - 20)
+    least = max(_LIMIT // 3, copula.end() + 10 if copula else 0)
+    for pattern in (_CLAUSE, _PHRASE):
+        for match in reversed(list(pattern.finditer(text, least, _LIMIT + 20))):
+            head = text[: match.start()].rstrip(" ,;:")
+            last = head.rpartition(" ")[2]
+            in_name = last[:1].isupper() and _NAME_GOES_ON.match(text, match.start())
+            if len(head) < _LIMIT and _is_closed(head) and last not in FUNCTION_WORDS and not in_name:
+                return head + "…"
     return ""
 
 

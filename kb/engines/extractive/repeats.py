@@ -13,7 +13,9 @@ _TOKEN = re.compile(
     rf"\d+(?:[.,]\d+)*|n['’]t|ない|ません|[{UNSPACED}]|[^\W\d_{UNSPACED}]+?(?=n['’]t|[\W\d_{UNSPACED}]|$)|[<>=+%$€£¥]"
 )
 _NEGATIONS = frozenset(("not", "no", "never", "cannot", "n't", "n’t", "ない", "ません"))
-_FILLERS = frozenset(("a", "an", "the", "also", "that", "do", "does", "here", "currently"))
+_FILLERS = frozenset(
+    ("a", "an", "the", "also", "and", "is", "are", "that", "do", "does", "here", "currently")
+)
 _NUMBERS = frozenset("two three four five six seven eight nine ten eleven twelve".split())  # noqa: SIM905
 _SHORTEST = 5  # words: less, such as "Default: false", means something else under each heading
 

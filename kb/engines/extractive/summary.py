@@ -1,21 +1,16 @@
 """Picks the few passages that stand for many."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
 from kb.engines.extractive.definitions import DEFINES, definition_score
 from kb.engines.extractive.names import key_of
-from kb.engines.extractive.threads import follows, is_opening, speaks_of_itself, stands_alone
+from kb.engines.extractive.threads import follows, is_aside, is_opening, speaks_of_itself, stands_alone
 from kb.engines.extractive.vocabulary import FUNCTION_WORDS
 from kb.sources.model import Passage
 
 _OPENING_SENTENCES = 3
-# Sections on one option, or on what was not done, say little about the whole.
-_ASIDE = re.compile(
-    r"`[^`]+`$|appendi|rejected|alternatives?\b|examples?\b|open (?:issues|questions)|change ?log", re.I
-)
 
 
 def opener(passages: Sequence[Passage], names: Sequence[str], is_subject: bool) -> Passage | None:
@@ -44,7 +39,7 @@ def key_passages(passages: Sequence[Passage], first: Passage | None, limit: int)
         chosen.append(passage)
     rest = [each for each in passages if each not in chosen and stands_alone(each)]
     room = limit - len(chosen)
-    central = [each for each in rest if not any(map(_ASIDE.match, each.headings))]
+    central = [each for each in rest if not is_aside(each)]
     rest = central if len(central) >= room // 2 else rest
     if len(rest) <= room:
         return chosen + rest

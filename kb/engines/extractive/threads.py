@@ -19,12 +19,17 @@ _LEANS = re.compile(
     r"|(?:\w+ ){1,2}(?:it|them|this|these|those|he|she|they|his|her|their))\b"
     r"|(?:[\w`-]+ ){3,5}(?:it|them)\b|(?:and|or|but|where|which|then|to|with) "
     r"|[^,]{3,40}, (?:it|he|she|they|this|these)\b"
+    r"|[^。]{1,30}(?:これら|それら)|同じ|同様に"
     r"|(?:こ|そ)(?:れ|の|こ|う|して)|また|しかし|ただし|なお|さらに|一方|だが|つまり|例えば|たとえば|したがって|よって|彼|同[年社氏国]"
 )
 _ITSELF = re.compile(rf"This (?:{_SELF}) ")
 _NOTICE = re.compile(
     r"copyright (?:©|\(c\)|\d{4})|©|all rights reserved|this document (?:has been|is) placed in the public",
     re.IGNORECASE,
+)
+# Sections on one option, or on what was not done, say little about the whole.
+_ASIDE = re.compile(
+    r"`[^`]+`$|appendi|rejected|alternatives?\b|examples?\b|open (?:issues|questions)|change ?log", re.I
 )
 _LARGEST_GAP = 12  # line breaks and indentation between two sentences
 
@@ -38,6 +43,10 @@ def is_content(passage: Passage) -> bool:
 def is_opening(passage: Passage) -> bool:
     """Whether it stands where a source says what it is about."""
     return all(title.lower() in OPENING_HEADINGS for title in passage.headings)
+
+
+def is_aside(passage: Passage) -> bool:
+    return any(map(_ASIDE.match, passage.headings))
 
 
 def leans(passage: Passage) -> bool:
@@ -56,7 +65,7 @@ def introduces(passage: Passage) -> bool:
 
 def stands_alone(passage: Passage) -> bool:
     """Whether it is a whole sentence that needs neither the one before nor what follows."""
-    ends = passage.text.rstrip('"”’)」）').endswith((".", "。", "．", "!", "।"))
+    ends = passage.text.rstrip('"”’)」）').endswith((".", "。", "．", "।"))
     return passage.kind == "sentence" and ends and not leans(passage)
 
 

@@ -16,7 +16,7 @@ from kb.engines.extractive.names import (
 )
 from kb.engines.extractive.spotting import Spot, Spotter
 from kb.engines.extractive.summary import key_passages, opener
-from kb.engines.extractive.threads import Thread, is_content, leans, threads
+from kb.engines.extractive.threads import Thread, is_aside, is_content, leans, threads
 from kb.engines.model import Chunk, Extraction, Mention
 from kb.sources.model import Passage
 
@@ -118,7 +118,7 @@ def _section_topics(
         for title in passage.headings:
             topic = named[title]
             here = [spot.about for spot in spots[passage.id] if spot.topic is topic]
-            if topic is None or title in sections or not here or "`" in title:
+            if topic is None or title in sections or not here or is_aside(passage):
                 continue
             is_discussed = mentions[topic] > 2 and (any(here) or sizes[title] >= _SECTION)
             is_phrase = len(key_of(topic.name)) > 1 and "_" not in title
