@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from kb.sources.document import CELL_BORDER, GAP, Block, Document
 from kb.sources.limits import MAX_LABEL_CHARS, MAX_LEAD_IN_CHARS, MAX_PASSAGE_CHARS
@@ -57,6 +58,7 @@ def make_passages(path: str, document: Document, blocks: list[Block], title: str
     return tuple(passages)
 
 
+@lru_cache(maxsize=64)  # every item of a list has the same lead-in
 def label(text: str, limit: int = MAX_LABEL_CHARS) -> str:
     return shorten(mask_secrets(text[: 20 * limit])[0], limit)
 
@@ -82,7 +84,8 @@ def _pieces(block: Block) -> Iterator[tuple[int, int, str]]:
                 start, end = offsets.widen(start, end, done) if not is_code else offsets.exact(start, end)
                 done = end
                 # Escapes and emphasis may have hidden a secret from the first masking.
-                text = text if is_code else mask_secrets(text)[0]
+                if not is_code and GAP in marked[start:end]:
+                    text = mask_secrets(text)[0]
             yield block.start + start, block.start + end, text
 
 

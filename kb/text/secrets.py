@@ -106,7 +106,8 @@ def _assignments(text: str) -> Iterator[tuple[int, int]]:
             else:
                 secret = len(value) >= 16 and " " not in value and _is_random(value)
             if secret:
-                yield match.start(group), match.start(group) + len(value)
+                at = match.start(group) + len(value) - 1
+                yield match.start(group), at + 1
 
 
 def _is_password(value: str, *, literal: bool) -> bool:

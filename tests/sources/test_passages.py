@@ -32,7 +32,7 @@ def test_sentence_borders(sentences):
 
 def test_markdown_blocks():
     source = read(
-        "---\ntitle: Survey\nauthor: Ann Ames <ann@port.example>\nversion: 1.10\ntags: [x]\n---\n"
+        "---\ntitle: Survey\nauthor: Ann Ames <a@port.example>\nversion: 1.10\ntags: [x]\n---\n"
         "# Survey\n## Crane\nThe **big** [crane](c.md)\nhas:\n\n- a `main_boom`\n  - of steel\n\n"
         "| Part | Load |\n|-|-|\n| hook | 40 |\n\n```sh\nlift  --now\n```\n<!-- hidden -->\n\n![Quay](q.png)\n"
     )

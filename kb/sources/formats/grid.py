@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 
 from kb.sources.formats.writer import Row, Writer, escape
 
@@ -42,7 +42,9 @@ def _groups_columns(row: Row) -> bool:
 
 
 def _under_groups(groups: Row, header: Row) -> Row:
-    spread = list(accumulate(groups.cells, lambda left, cell: cell or left))
+    spread: list[str] = []
+    for cell in groups.cells:
+        spread.append(cell or "".join(spread[-1:]))
     names = zip_longest(spread[: len(header.cells)], header.cells, fillvalue=spread[-1])
     return header._replace(cells=[f"{group}: {name}" if group and name else name for group, name in names])
 

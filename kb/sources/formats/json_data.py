@@ -88,4 +88,4 @@ def _scalar(value: Any) -> str:
         )
     if isinstance(value, dict):
         return ""
-    return value if isinstance(value, str) else json.dumps(value)
+    return value.strip() if isinstance(value, str) else json.dumps(value)

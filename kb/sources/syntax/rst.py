@@ -16,6 +16,8 @@ _BULLET = re.compile(r"(?:[-*+•]|\(?(?:\d{1,3}|[a-z#])\)|(?:\d{1,3}|[a-z#])\.)
 _OPTION = re.compile(r":([\w -]{1,40}):(?: +|$)")
 _DIRECTIVE = re.compile(r"\.\. +([\w:+-]+) ?::(?: +|$)")
 _FOOTNOTE = re.compile(r"\.\. +\[[^\]]{1,50}\] *")
+_MAX_HEADER_LINES = 50
+_MAX_HEADER_OFFSET = 3000
 _CODE_DIRECTIVES = ("code", "code-block", "sourcecode", "math", "parsed-literal", "productionlist", "doctest")
 _SILENT_DIRECTIVES = ("contents", "toctree", "include", "literalinclude", "raw", "highlight", "index", "meta")
 _ADMONITIONS = ("note", "warning", "tip", "important", "caution", "attention", "danger", "hint", "seealso")
@@ -136,7 +138,10 @@ class _Parser:
 
     def _paragraph(self, lines: list[_Line], at: int, lead_in: str, kind: PassageKind, depth: int) -> int:
         first, end = lines[at], at + 1
-        while end < len(lines) and lines[end].text:
+        is_term = kind != "item" and end < len(lines) and lines[end].indent > first.indent
+        # The entries of a definition or field list need no blank line between them.
+        is_entry = (is_term or _OPTION.match(first.text)) and not first.text.startswith(">>>")
+        while end < len(lines) and lines[end].text and not (is_entry and end - at > _MAX_HEADER_LINES):
             if kind == "item" and _BULLET.match(lines[end].text) and lines[end - 1].text.endswith(":"):
                 break
             end += 1
@@ -144,13 +149,14 @@ class _Parser:
             self._code(lines[at:end], "pycon")
             return end
         stop = lines[end - 1].start + len(lines[end - 1].text)
-        if depth == 1 and read_fields(first.start, mark_rst(self._text[first.start : stop]), self.outline):
+        is_at_top = depth == 1 and first.start < _MAX_HEADER_OFFSET
+        if is_at_top and read_fields(first.start, mark_rst(self._text[first.start : stop]), self.outline):
             return end
         if option := _OPTION.match(first.text):
             end = _indented_end(lines, at + 1, first.indent)
             self.body(_hanging(lines[at:end], option.end()), option[1], "item", depth)
             return end
-        if end > at + 1 and lines[at + 1].indent > first.indent and kind != "item":
+        if is_term and end > at + 1:
             end = _indented_end(lines, at + 1, first.indent)
             if not first.text.endswith("::"):
                 self._introduction = ""
