@@ -34,7 +34,7 @@ def test_markdown_blocks():
     source = read(
         "---\ntitle: Survey\nauthor: Ann Ames <a@port.example>\nversion: 1.10\ntags: [x]\n---\n"
         "# Survey\n## Crane\nThe **big** [crane](c.md)\nhas:\n\n- a `main_boom`\n  - of steel\n\n"
-        "| Part | Load |\n|-|-|\n| hook | 40 |\n\n```sh\nlift  --now\n```\n<!-- hidden -->\n\n![Quay](q.png)\n"
+        "| Part | Load |\n|-|-|\n| hook | 40 |\n\n```sh\nlift  --now\n```\n<!-- aside -->\n\n![Quay](q.png)\n"
     )
     assert (source.card, source.images) == (Card("Survey", "Ann Ames"), (("Quay", "raw/q.png"),))
     assert [(p.kind, p.line, p.headings, p.lead_in, p.text) for p in source.passages] == [
