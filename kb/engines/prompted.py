@@ -52,6 +52,14 @@ class PromptedEngine:
         return found
 
     def write(self, brief: Brief) -> Draft:
+        if brief.kind == "answer":
+            # In reading order, so that a mere change of rank leaves the prompt, and its stored reply, valid.
+            cards = brief.cards
+            ordered = sorted(
+                brief.passages, key=lambda p: (cards[p.source].superseded, p.source, p.start, p.text)
+            )
+            brief = replace(brief, passages=tuple(ordered))
+
         def prompt(passages: Sequence[Passage]) -> Prompt:
             return prompting.write_prompt(self._recipe, replace(brief, passages=tuple(passages)))
 

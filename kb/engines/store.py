@@ -58,7 +58,10 @@ class ReplyStore:
         """Drop the waiting copies, once the commit has the replies."""
         if self.fresh:
             shutil.rmtree(self._root / _FRESH, ignore_errors=True)
-        for key in self._keys(_UNPUBLISHED).intersection(published):
+        self.discard(published)
+
+    def discard(self, keys: Collection[str]) -> None:
+        for key in self._keys(_UNPUBLISHED).intersection(keys):
             (self._root / _path(_UNPUBLISHED, key)).unlink(missing_ok=True)
 
     def _read(self, folder: str, key: str) -> Reply | None:

@@ -159,6 +159,7 @@ def _unknown(name: str) -> UsageError:
             "set OPENAI_BASE_URL and OPENAI_API_KEY in the environment or in .env."
         )
     nearest = max(
-        setting_names(), key=lambda known: (known.endswith(f".{key}"), SequenceMatcher(None, name, known).ratio())
+        setting_names(),
+        key=lambda known: (known.endswith(f".{key}"), SequenceMatcher(None, name, known).ratio()),
     )
     return UsageError(f"{SETTINGS_PATH}: unknown setting {name}. Did you mean {nearest}?")

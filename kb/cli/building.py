@@ -1,0 +1,97 @@
+"""init, add, remove, compile."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kb.cli.common import example, finish, hint, json_option, open_wiki, options, print_json, say
+
+if TYPE_CHECKING:
+    from kb.results import SourcesChanged
+
+
+@click.command(epilog=example("kb init notes --model agent --language ja"))
+@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
+@click.option("--model", default="", metavar="NAME", help='A model on your server, or "agent".')
+@click.option(
+    "--language",
+    default="",
+    metavar="L",
+    help="The wiki's language. By default, each page follows its sources.",
+)
+@json_option
+def init(folder: Path, model: str, language: str, as_json: bool) -> None:
+    """Make a workspace, and a git repository if there is none."""
+    from kb.cli.progress import Terminal
+    from kb.guard import setup
+
+    root = (options().folder / folder).resolve()
+    created = setup.init(root, model or options().model, language, Terminal())
+    if as_json:
+        print_json({"created": created})
+    else:
+        say(f"Made a workspace in {root}." if created else f"{root} is a workspace already.")
+        hint("Next: `kb add PATH`, then `kb compile`.")
+
+
+@click.command(epilog=example("kb add survey.pdf minutes/ https://example.org/tides"))
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--replace", is_flag=True, help="Replace the source of the same name.")
+@json_option
+def add(paths: tuple[str, ...], replace: bool, as_json: bool) -> None:
+    """Copy files, folders or web pages into raw/."""
+    wiki = open_wiki()
+    # A path is taken from where the shell is, and from the workspace if there is none such.
+    found = [
+        path if Path(path).exists() or not (wiki.root / path).exists() else wiki.root / path for path in paths
+    ]
+    _show(wiki.add(*found, replace=replace), as_json)
+
+
+@click.command(epilog=example("kb remove raw/survey.pdf"))
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@json_option
+def remove(sources: tuple[str, ...], as_json: bool) -> None:
+    """Take sources out of raw/."""
+    _show(open_wiki().remove(*sources), as_json)
+
+
+@click.command("compile", epilog=example("kb compile --dry-run"))
+@click.option("--dry-run", is_flag=True, help="Say which pages are stale and why, and estimate the cost.")
+@click.option("--fresh", is_flag=True, help="Ask the model again instead of using stored replies.")
+@click.option("--accept-raw", is_flag=True, help="Accept sources that were changed or deleted in place.")
+@click.option("--adopt", is_flag=True, help="Move a wiki that kb did not write under wiki/notes/.")
+@click.option(
+    "--max-tokens",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Stop before spending more. The next run resumes.",
+)
+@json_option
+def compile_command(
+    dry_run: bool, fresh: bool, accept_raw: bool, adopt: bool, max_tokens: int | None, as_json: bool
+) -> None:
+    """Write the pages that are stale."""
+    from kb.cli.summaries import show_compiled
+
+    result = open_wiki().compile(
+        dry_run=dry_run, fresh=fresh, accept_raw=accept_raw, adopt=adopt, max_tokens=max_tokens or 0
+    )
+    show_compiled(result, as_json)
+
+
+def _show(result: "SourcesChanged", as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        for verb, paths in (
+            ("Added", result.added),
+            ("Replaced", result.replaced),
+            ("Removed", result.removed),
+        ):
+            if paths:
+                say(f"{verb} {', '.join(paths) if len(paths) < 6 else f'{len(paths):,} sources'}.")
+    if result.added or result.replaced or result.removed:
+        hint("Run `kb compile` to update the wiki.")
+    finish(result.failed)

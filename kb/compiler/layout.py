@@ -1,0 +1,118 @@
+"""Lays a draft out as pages: links, navigation, and more pages if it is too long for one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from kb.compiler.plan import PagePlan, Plan
+from kb.compiler.write import Drafted
+from kb.drafting.assembly import Written, assemble, cited, language_of
+from kb.pages.labels import label
+from kb.pages.linking import insert_links
+from kb.pages.model import Block, Link, LinkList, Page
+from kb.sources.model import Source
+from kb.text.printable import shorten
+from kb.text.size import estimate_tokens
+from kb.workspace.settings import WikiSettings
+
+_TYPES = {"source": "source", "overview": "overview"}
+_MOST_UNUSED = 60
+
+
+def lay_out(
+    plan: Plan,
+    planned: PagePlan,
+    drafted: Drafted,
+    settings: WikiSettings,
+    source: Source | None = None,
+    used_blocks: frozenset[int] = frozenset(),
+) -> list[Written]:
+    """The planned page, then those split from it. A source page needs `source` and `used_blocks`."""
+    blocks = drafted.draft.blocks
+    language = language_of(settings, blocks)
+    title = planned.title or label("overview", language)
+    first, *rest = [list(blocks)] if planned.kind == "overview" else _sheets(blocks, settings.max_page_tokens)
+    stem = planned.path.removesuffix(".md")
+    more = [Link(_sheet_title(title, sheet, n), f"{stem}--{n}.md") for n, sheet in enumerate(rest, 2)]
+    targets = plan.link_targets(planned)
+
+    def page(link: Link, sheet: Sequence[Block], navigation: Sequence[tuple[str, Sequence[Link]]]) -> Page:
+        if source is None:
+            paths = dict.fromkeys(passage.source for passage in cited(sheet, drafted.passages))
+            navigation = [
+                *navigation,
+                ("sources", [plan.source_pages[p] for p in paths if p in plan.source_pages]),
+            ]
+        merged: dict[str, list[Link]] = {}
+        for key, links in navigation:
+            merged.setdefault(key, []).extend(links)
+        lists = tuple(LinkList(label(key, language), tuple(links)) for key, links in merged.items() if links)
+        kind = _TYPES.get(planned.kind, "topic")
+        return Page(link.target, kind, link.text, blocks=insert_links(sheet, targets), navigation=lists)
+
+    own = Link(title, planned.path)
+    navigation = [("parts", more), *planned.navigation]
+    if source:
+        navigation += [("unused", _unused(source, used_blocks)), ("original", [_original(source)])]
+    main = replace(
+        page(own, first, navigation),
+        description=drafted.draft.description,
+        aliases=() if planned.kind == "part" else tuple(planned.aliases),
+        images=tuple(Link(alt, path) for alt, path in source.images) if source else (),
+    )
+    pages = [main, *(page(link, sheet, [("part_of", [own])]) for link, sheet in zip(more, rest, strict=True))]
+    return [assemble(each, drafted.passages, settings) for each in pages]
+
+
+def _sheets(blocks: Sequence[Block], limit: int) -> list[list[Block]]:
+    sheets: list[list[Block]] = [[]]
+    room = limit
+    for piece, size in (each for block in blocks for each in _pieces(block, limit)):
+        if size > room and piece.form != "heading" and any(held.form != "heading" for held in sheets[-1]):
+            moved: list[Block] = []
+            while sheets[-1][-1].form == "heading":  # a heading goes with what follows it
+                moved.insert(0, sheets[-1].pop())
+            sheets.append(moved)
+            room = limit - sum(estimate_tokens(each.statements[0].text) for each in moved)
+        sheets[-1].append(piece)
+        room -= size
+    return sheets
+
+
+def _pieces(block: Block, limit: int) -> Iterator[tuple[Block, int]]:
+    """The block with its size, or runs of its statements if it is larger than a page."""
+    start = total = 0
+    for position, statement in enumerate(block.statements):
+        size = estimate_tokens(statement.text + statement.attribution + statement.translation)
+        if total and total + size > limit * 9 // 10:
+            yield replace(block, statements=block.statements[start:position]), total
+            start, total = position, 0
+        total += size
+    yield (replace(block, statements=block.statements[start:]) if start else block), total
+
+
+def _sheet_title(title: str, sheet: Sequence[Block], number: int) -> str:
+    return f"{title}: {sheet[0].statements[0].text}" if sheet[0].form == "heading" else f"{title} §{number}"
+
+
+def _original(source: Source) -> Link:
+    return Link(source.path.removeprefix("raw/"), source.path)
+
+
+def _unused(source: Source, used_blocks: frozenset[int]) -> list[Link]:
+    """Each run of blocks that no page cites, by its headings or its opening words."""
+    links = []
+    content = (passage for passage in source.passages if passage.kind != "field")
+    runs = [
+        list(run) for used, run in groupby(content, lambda passage: passage.block in used_blocks) if not used
+    ]
+    # Of too many, the longest.
+    shown = sorted(sorted(runs, key=len, reverse=True)[:_MOST_UNUSED], key=lambda run: run[0].start)
+    for first, last in ((run[0], run[-1]) for run in shown):
+        names = dict.fromkeys(shorten("".join(each.headings[-1:]) or each.text, 50) for each in (first, last))
+        places = " – ".join(dict.fromkeys(filter(None, (first.place, last.place))))
+        text = " – ".join(list(names)[: 2 if last.headings else 1]) + (f" ({places})" if places else "")
+        links.append(Link(text, source.path + (f"#{first.anchor}" if first.anchor else "")))
+    if len(runs) > len(shown):
+        links.append(Link(f"… +{len(runs) - len(shown)}", source.path))
+    return links

@@ -1,0 +1,260 @@
+"""Which pages there are, and what each is made from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from kb.compiler.outline import Outline
+from kb.compiler.splitting import split_stably, strength
+from kb.compiler.topics import Topic
+from kb.pages.model import Link
+from kb.pages.names import file_stem
+from kb.text.digest import digest
+from kb.text.printable import shorten
+from kb.workspace.layout import OVERVIEW, SOURCES, TOPICS
+
+_SEE_ALSO = 6
+_MOST_SEE_ALSO = 20
+_LEAD_SOURCES = 16
+_OVERVIEW_TOPICS = 24
+
+
+class Holding(NamedTuple):
+    """A source's passages for a page, by position."""
+
+    outline: Outline
+    passages: list[int]
+    key: list[int]  # the most wanted first
+
+
+@dataclass(frozen=True, slots=True)
+class PagePlan:
+    path: str
+    kind: Literal["topic", "lead", "part", "source", "overview"]
+    title: str
+    holdings: list[Holding]
+    aliases: Sequence[str] = ()
+    subject: str = ""  # of a part: its topic's title
+    navigation: Sequence[tuple[str, Sequence[Link]]] = ()  # by label
+
+
+@dataclass(frozen=True)
+class Plan:
+    pages: dict[str, PagePlan]
+    source_pages: dict[str, Link]
+    # By source: the names that a page made from it may link, and a digest of those.
+    names: dict[str, list[tuple[str, str]]]
+    name_stamps: dict[str, str]
+
+    def link_targets(self, page: PagePlan) -> dict[str, str]:
+        own = {
+            page.path,
+            *(link.target for label, links in page.navigation if label == "part_of" for link in links),
+        }
+        named = [pair for holding in page.holdings for pair in self.names[holding.outline.path]]
+        return {name: path for name, path in reversed(named) if path not in own}
+
+    def fingerprints(self, page: PagePlan) -> list[str]:
+        """Of the page's evidence, and of its links."""
+        evidence = [(holding.outline.stamp, holding.passages, holding.key) for holding in page.holdings]
+        paths = [holding.outline.path for holding in page.holdings]
+        links = [(self.name_stamps[path], self.source_pages[path].target) for path in paths]
+        return [
+            digest(page.kind, page.title, *page.aliases, repr(evidence), length=10),
+            digest(repr(links), repr(page.navigation), length=8),
+        ]
+
+
+def make_plan(outlines: Mapping[str, Outline], topics: Sequence[Topic], budget: int) -> Plan:
+    topic_paths = _unique_paths(TOPICS, [(topic.key, topic.title) for topic in topics])
+    links = {topic: Link(topic.title, topic_paths[topic.key]) for topic in topics}
+    names = [(path, path.removeprefix("raw/").rsplit(".", 1)[0].replace("/", " ")) for path in outlines]
+    source_pages = {
+        path: Link(outlines[path].title, page) for path, page in _unique_paths(SOURCES, names).items()
+    }
+    by_source: dict[str, dict[Topic, None]] = {path: {} for path in outlines}
+    for topic in topics:
+        for outline, _ in topic.shares:
+            by_source[outline.path][topic] = None
+    related = _related(topics)
+    pages = [
+        page
+        for topic in topics
+        for page in _topic_pages(topic, links[topic], [links[other] for other in related[topic]], budget)
+    ]
+    for path, outline in outlines.items():
+        holding = Holding(outline, [], _in_turns(outline.key))
+        navigation = [("topics", [links[topic] for topic in by_source[path]])]
+        pages.append(
+            PagePlan(source_pages[path].target, "source", outline.title, [holding], navigation=navigation)
+        )
+    if topics:
+        pages.append(_overview(topics, links))
+    linkable = {
+        path: [(topic.title, links[topic].target) for topic in held]
+        + [(alias, links[topic].target) for topic in held for alias in topic.aliases]
+        for path, held in by_source.items()
+    }
+    stamps = {path: digest(repr(pairs), length=8) for path, pairs in linkable.items()}
+    return Plan({page.path: page for page in pages}, source_pages, linkable, stamps)
+
+
+def _unique_paths(folder: str, named: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """Paths by key. A stem never holds "--", so what follows that cannot be another page's name."""
+    paths, taken = {}, set()
+    for key, name in named:
+        stem = file_stem(name)
+        paths[key] = (
+            f"{folder}{stem}--{digest(key, length=6)}.md"
+            if stem.casefold() in taken
+            else f"{folder}{stem}.md"
+        )
+        taken.add(stem.casefold())
+    return paths
+
+
+def _related(topics: Sequence[Topic]) -> dict[Topic, list[Topic]]:
+    """Topics that chunks treat together, the most often first. A link is returned unless the list is full."""
+    places = [{(outline.path, share.chunk) for outline, share in topic.shares} for topic in topics]
+    together = defaultdict(list)
+    for index, held in enumerate(places):
+        for place in held:
+            together[place].append(index)
+    # Coarse, or a topic's every new passage would reorder the lists of all its neighbours.
+    weights = [min(topic.size.bit_length(), 5) for topic in topics]
+    chosen: list[list[int]] = []
+    for index, held in enumerate(places):
+        counts = Counter(other for place in held for other in together[place] if other != index)
+        ranked = sorted((-count, -weights[other], other) for other, count in counts.items())
+        chosen.append([other for _, _, other in ranked[:_SEE_ALSO]])
+    for index, others in enumerate([list(each) for each in chosen]):
+        for other in others:
+            if len(chosen[other]) < _MOST_SEE_ALSO and index not in chosen[other]:
+                chosen[other].append(index)
+    return {
+        topic: [topics[other] for other in sorted(others)]
+        for topic, others in zip(topics, chosen, strict=True)
+    }
+
+
+def _in_turns(lists: Sequence[Sequence[int]]) -> list[int]:
+    """Every list's first, then every list's second, so that a budget never leaves out the end of a source."""
+    turns = range(max(map(len, lists), default=0))
+    return list(dict.fromkeys(each[turn] for turn in turns for each in lists if turn < len(each)))
+
+
+def _holdings(topic: Topic) -> list[Holding]:
+    """Current sources first. What two sources say alike is held once."""
+    by_source: dict[str, tuple[Outline, set[int], list[list[int]]]] = {}
+    for outline, share in topic.shares:
+        _, passages, keys = by_source.setdefault(outline.path, (outline, set(), []))
+        passages.update(share.passages)
+        keys.append(share.key)
+    seen: set[int] = set()
+    holdings = []
+    for outline, passages, keys in sorted(
+        by_source.values(), key=lambda each: (each[0].superseded, each[0].path)
+    ):
+        new = {index for index in passages if outline.marks[index] not in seen}
+        seen.update(outline.marks[index] for index in new)
+        if new:
+            holdings.append(
+                Holding(outline, sorted(new), [index for index in _in_turns(keys) if index in new])
+            )
+    return holdings
+
+
+def _parts(holdings: Sequence[Holding], budget: int) -> list[list[Holding]]:
+    entries, sizes, strengths = [], [], []
+    for holding in holdings:
+        outline, previous = holding.outline, -1
+        for index in holding.passages:
+            size, border = outline.sizes[index], 0
+            if previous < 0 or outline.sections[index] != outline.sections[previous]:
+                size += outline.headings[outline.sections[index]][1] + (
+                    outline.card_size if previous < 0 else 0
+                )
+                border = 3 if previous < 0 else 2
+            elif outline.blocks[index] != outline.blocks[previous]:
+                border = 1
+            entries.append((holding, index))
+            sizes.append(size)
+            # Repeated lines have one mark. Mixing in the line before keeps ties, and deep splitting, rare.
+            strengths.append(
+                strength(border, outline.marks[index] ^ (outline.marks[index - 1] >> 1 if index else 0))
+            )
+            previous = index
+    if sum(sizes) <= budget:
+        return [list(holdings)]
+    parts = []
+    for run in split_stably(sizes, strengths, budget):
+        part: list[Holding] = []
+        for holding, index in entries[run.start : run.stop]:
+            if not part or part[-1].outline is not holding.outline:
+                part.append(Holding(holding.outline, [], []))
+            part[-1].passages.append(index)
+            if index in holding.key:
+                part[-1].key.append(index)
+        parts.append(part)
+    return parts
+
+
+def _topic_pages(topic: Topic, link: Link, related: list[Link], budget: int) -> Iterator[PagePlan]:
+    holdings = _holdings(topic)
+    parts = _parts(holdings, budget)
+    if len(parts) == 1:
+        yield PagePlan(
+            link.target, "topic", topic.title, holdings, topic.aliases, navigation=[("see_also", related)]
+        )
+        return
+    labels = _part_labels(topic, parts, several_sources=len(holdings) > 1)
+    paths = _unique_paths(link.target.removesuffix(".md") + "/", [(label, label) for label in labels])
+    for label, part in zip(labels, parts, strict=True):
+        title = f"{topic.title}: {label}"
+        yield PagePlan(
+            paths[label], "part", title, part, subject=topic.title, navigation=[("part_of", [link])]
+        )
+    about = {outline.path for outline, share in topic.shares if share.main}
+    chief = sorted(holdings, key=lambda each: (each.outline.path not in about, -len(each.passages)))[
+        :_LEAD_SOURCES
+    ]
+    chief.sort(key=lambda each: each.outline.superseded)
+    navigation = [("parts", [Link(label, paths[label]) for label in labels]), ("see_also", related)]
+    yield PagePlan(link.target, "lead", topic.title, chief, topic.aliases, navigation=navigation)
+
+
+def _part_labels(topic: Topic, parts: Sequence[Sequence[Holding]], *, several_sources: bool) -> list[str]:
+    """After where each part begins, which a change elsewhere leaves alone."""
+    labels = []
+    seen: Counter[str] = Counter()
+    last_source = ""
+    for part in parts:
+        outline, passages, _ = part[0]
+        section = outline.headings[outline.sections[passages[0]]][0]
+        source = shorten(outline.title, 60) if several_sources and outline.title != topic.title else ""
+        if source and outline.path != last_source:
+            section = ""
+        label = ", ".join(filter(None, (source, section)))
+        seen[label] += 1
+        labels.append(label if label and seen[label] == 1 else f"{label} §{seen[label]}".strip())
+        last_source = part[-1].outline.path
+    return labels
+
+
+def _overview(topics: Sequence[Topic], links: Mapping[Topic, Link]) -> PagePlan:
+    def reach(topic: Topic) -> tuple[int, int]:
+        """Being a source's subject counts for more than turning up in it."""
+        about = {outline.path for outline, share in topic.shares if share.main}
+        return -len({outline.path for outline, _ in topic.shares}) - 2 * len(about), -topic.size
+
+    chief = sorted(topics, key=reach)[:_OVERVIEW_TOPICS]
+    holdings = []
+    for topic in chief:
+        outline, share = min(
+            topic.shares, key=lambda held: (not held[1].key, held[0].superseded, not held[1].main)
+        )
+        holdings.append(Holding(outline, [], (share.key or share.passages)[:2]))
+    return PagePlan(
+        OVERVIEW, "overview", "", holdings, navigation=[("topics", [links[topic] for topic in chief])]
+    )

@@ -1,0 +1,52 @@
+"""From a checked draft to a page's text and its record."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from kb.drafting.evidence import footnote_of
+from kb.pages.fingerprint import page_hash
+from kb.pages.model import Block, Page
+from kb.pages.render import render
+from kb.sources.model import Passage
+from kb.text.words import is_japanese
+from kb.workspace.settings import WikiSettings
+from kb.workspace.state import PageRecord, pack_ranges
+
+
+class Written(NamedTuple):
+    text: str  # without keep blocks and filed questions
+    record: PageRecord
+
+
+def cited(blocks: Iterable[Block], passages: Mapping[str, Passage]) -> list[Passage]:
+    """In order of first use."""
+    cites = (cite for block in blocks for statement in block.statements for cite in statement.cites)
+    return [passages[cite] for cite in dict.fromkeys(cites)]
+
+
+def uses_of(passages: Iterable[Passage]) -> dict[str, str]:
+    blocks = defaultdict(list)
+    for passage in passages:
+        blocks[passage.source].append(passage.block)
+    return {source: pack_ranges(blocks[source]) for source in sorted(blocks)}
+
+
+def language_of(settings: WikiSettings, blocks: Sequence[Block]) -> str:
+    """For the few words that code puts on a page."""
+    if settings.language:
+        return "ja" if settings.language.casefold() in ("japanese", "日本語") else settings.language
+    sample = " ".join(statement.text for block in blocks[:4] for statement in block.statements[:3])
+    return "ja" if is_japanese(sample) else "en"
+
+
+def assemble(page: Page, passages: Mapping[str, Passage], settings: WikiSettings) -> Written:
+    """The record has no inputs yet, which marks the page as pending."""
+    used = cited(page.blocks, passages)
+    page = replace(page, footnotes={passage.id: footnote_of(passage) for passage in used})
+    text = render(page, settings.links == "wikilinks")
+    record = PageRecord(
+        page.path, [page_hash(text)], page.title, page.description, "", [], uses_of(used), [], [], []
+    )
+    return Written(text, record)

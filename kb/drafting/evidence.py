@@ -1,0 +1,97 @@
+"""Passages as the checks see them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from kb.checks.model import Claim, Evidence
+from kb.drafting.quoting import attribution
+from kb.pages.model import Block, Footnote, Statement
+from kb.sources.corpus import Corpus
+from kb.sources.limits import UnreadableSource
+from kb.sources.model import Card, Passage, Source
+
+
+def evidence_of(passage: Passage, card: Card) -> Evidence:
+    context = (card.describe(), " > ".join(passage.headings), passage.lead_in)
+    return Evidence(passage.text, "\n".join(filter(None, context)))
+
+
+def claim_of(block: Block, statement: Statement, evidence: Iterable[Evidence], question: str = "") -> Claim:
+    claim = Claim(statement.text, tuple(evidence), inferred=statement.inferred, question=question)
+    if block.form == "table":
+        return replace(claim, role="row", columns=block.columns)
+    return replace(claim, role="code", language=block.language) if block.form == "code" else claim
+
+
+def footnote_of(passage: Passage) -> Footnote:
+    return Footnote(passage.source, passage.place, passage.anchor, passage.text)
+
+
+class Library:
+    """The sources as pages may use them: whatever the schema forbids is withheld before anyone sees it."""
+
+    def __init__(self, corpus: Corpus, forbidden: Sequence[str] = ()) -> None:
+        self.corpus = corpus
+        self._forbidden = [re.compile(pattern) for pattern in forbidden]
+
+    def source(self, path: str) -> Source:
+        source = self.corpus.source(path)
+        if not self._forbidden:
+            return source
+        card = Card(*(self._withhold(getattr(source.card, name)) for name in Card.__dataclass_fields__))
+        images = tuple((self._withhold(alt), image) for alt, image in source.images)
+        return replace(source, card=card, passages=self.screen(source.passages), images=images)
+
+    def screen(self, passages: Iterable[Passage]) -> tuple[Passage, ...]:
+        if not self._forbidden:
+            return tuple(passages)
+        return tuple(
+            each._replace(
+                headings=tuple(map(self._withhold, each.headings)), lead_in=self._withhold(each.lead_in)
+            )
+            for each in passages
+            if not any(pattern.search(each.text) for pattern in self._forbidden)
+        )
+
+    def cards(self, passages: Iterable[Passage]) -> dict[str, Card]:
+        return {path: self.source(path).card for path in dict.fromkeys(each.source for each in passages)}
+
+    def resolve(self, footnotes: Mapping[str, Footnote]) -> dict[str, Passage]:
+        """The passages that a parsed page's footnotes point to, by label. Those that are gone are left out."""
+        found = {}
+        for path in {footnote.source for footnote in footnotes.values()}:
+            try:
+                passages = {each.id[:8]: each for each in self.source(path).passages}
+            except UnreadableSource:
+                continue
+            for label, footnote in footnotes.items():
+                if footnote.source == path and (passage := passages.get(label[:8])):
+                    found[label] = passage
+        return found
+
+    def reattributed(self, statement: Statement, passages: Mapping[str, Passage]) -> Statement:
+        """A quotation with the title that its passage really has, whatever its writer claimed."""
+        if not statement.attribution:
+            return replace(statement, translation="")
+        passage = passages.get(statement.cites[0]) if statement.cites else None
+        if passage is None or passage.text != statement.text:
+            return replace(statement, attribution="", translation="")
+        return replace(
+            statement, attribution=attribution(passage, self.source(passage.source).card), translation=""
+        )
+
+    def _withhold(self, text: str) -> str:
+        for pattern in self._forbidden:
+            text = pattern.sub(lambda match: "…" if match[0] else "", text)
+        return text
+
+
+def with_full_cites(blocks: Iterable[Block], passages: Mapping[str, Passage]) -> tuple[Block, ...]:
+    """A parsed page's blocks as a draft: footnote labels become passage ids, and links go."""
+
+    def restored(statement: Statement) -> Statement:
+        cites = tuple(passages[label].id for label in statement.cites if label in passages)
+        return replace(statement, cites=cites, links=())
+
+    return tuple(replace(block, statements=tuple(map(restored, block.statements))) for block in blocks)

@@ -1,0 +1,186 @@
+"""Takes a staged wiki to its commit, or says why not."""
+
+import json
+from dataclasses import asdict, replace
+
+from kb.drafting.choice import current_recipe, model_name, remembered_recipe
+from kb.drafting.writer import Writer
+from kb.engines.recipe import AGENT, EXTRACTIVE
+from kb.engines.store import fresh_run_is_open
+from kb.errors import KbError, Refused
+from kb.guard.freshness import note_compiled
+from kb.guard.publish import publish
+from kb.guard.reports import dry_report, report, unreadable
+from kb.guard.staging import Staged, stage
+from kb.guard.survey import Survey, checked_survey
+from kb.results import Compiled, Regression
+from kb.session import Session
+from kb.workspace.cache import cache_dir, write_atomically
+from kb.workspace.layout import LOG, is_generated, is_index
+from kb.workspace.state import compiled_sources
+
+LAST_REGRESSION = "regression.json"
+FRESH = "a fresh reply was asked for"
+
+
+def open_writer(
+    session: Session, *, fresh: bool = False, dry_run: bool = False, max_tokens: int = 0
+) -> Writer:
+    """An agent's fresh run spans several commands, so it stays open until it is published."""
+    is_agent = model_name(session) == AGENT
+    fresh = fresh or (is_agent and fresh_run_is_open(session.root))
+    writer = session.writer(fresh=fresh, max_tokens=max_tokens, offline=dry_run)
+    if fresh and is_agent and not dry_run:
+        writer.caller.store.open_fresh_run()
+    return writer
+
+
+def update(session: Session, raw: Survey, *, fresh: bool, dry_run: bool, max_tokens: int) -> Compiled:
+    writer = open_writer(session, fresh=fresh, dry_run=dry_run, max_tokens=max_tokens)
+    staged = stage(
+        session, writer, raw, everything=FRESH if writer.caller.store.fresh else "", impatient=dry_run
+    )
+    if dry_run:
+        return dry_report(staged)
+    result = report(staged)
+    if staged.build.waiting:
+        waiting = f"{result.pending} prompt(s) wait for a reply, so nothing was published. {writer.how_to_get_replies()}"
+        return replace(result, failed=[*result.failed, waiting], levels={}, repairs={})
+    if not staged.build.records and not staged.job.records:
+        session.notify("There are no sources to compile. Add some with `kb add PATH`.")
+        return result
+    return _publish(staged, "compile", _title(staged))
+
+
+def rebuild(
+    session: Session,
+    raw: Survey,
+    reason: str,
+    *,
+    fresh: bool = False,
+    dry_run: bool = False,
+    strict: bool = False,
+    max_tokens: int = 0,
+) -> Compiled:
+    from kb.guard.regression import FACT_LOST, regression
+
+    _refuse_others_conflicts(session)
+    if dry_run:
+        writer = session.writer(fresh=fresh, offline=True)
+        return dry_report(
+            stage(session, writer, raw, everything="a rebuild writes every page", impatient=True)
+        )
+    staged = _stage_everything(session, raw, fresh=fresh, max_tokens=max_tokens)
+    if failed := staged.build.failed + staged.writer.caller.not_refreshed:
+        return replace(report(staged), failed=[*failed, "The rebuild failed, so the wiki is as it was."])
+    pending = report(staged).pending
+    found = _saved(session, regression(staged))
+    lost = [each for each in found.differing if each.kind == FACT_LOST and not each.question]
+    if strict and lost:
+        raise Refused(
+            f"The rebuild would lose {len(lost)} supported fact(s), so the wiki is as it was. "
+            "Put them in keep blocks, or rebuild without --strict.",
+            [f"{each.path}: {each.before}" for each in lost],
+        )
+    if pending:
+        session.notify(
+            f"{pending} prompt(s) are still pending, for `kb compile`. {staged.writer.how_to_get_replies()}"
+        )
+    return replace(_publish(staged, "rebuild", reason), rebuilt=True, regression=found, pending=pending)
+
+
+def regress(session: Session) -> Regression:
+    from kb.guard.regression import regression
+
+    with session.writing():
+        staged = _stage_everything(session, checked_survey(session, accept=True, record=False))
+        if staged.build.failed:
+            raise KbError("\n  ".join(["There is no rebuilt wiki to compare with:", *staged.build.failed]))
+        return _saved(session, regression(staged))
+
+
+def _stage_everything(session: Session, raw: Survey, *, fresh: bool = False, max_tokens: int = 0) -> Staged:
+    writer = session.writer(fresh=fresh, max_tokens=max_tokens)
+    if not writer.has_model:
+        if fresh:
+            session.notify(
+                "No model is at hand, so the stored replies are used. `kb compile --fresh` asks again."
+            )
+        # The stored replies answer the prompts of the last compile, whatever the schema says by now.
+        remembered = remembered_recipe(session)
+        writer = session.writer(recipe=remembered)
+    staged = stage(session, writer, raw, everything="a rebuild writes every page", impatient=True)
+    compiled = compiled_sources(staged.job.records)
+    known = [
+        path for path in staged.build.waiting if path in compiled and compiled[path][0] == raw.found.get(path)
+    ]
+    if known or (staged.build.waiting and not staged.build.records):
+        staged.build.failed.append(
+            f"{(known or staged.build.waiting)[0]}: no stored reply says what it is about. {writer.how_to_get_replies()}"
+        )
+    return staged
+
+
+def _refuse_others_conflicts(session: Session) -> None:
+    def is_derived(path: str) -> bool:
+        return is_generated(path) or is_index(path) or path == LOG or path.startswith(".kb/")
+
+    if not session.git.unfinished():
+        return
+    conflicts = session.git.conflicts()
+    if others := [path for path in conflicts if not is_derived(path)]:
+        raise Refused(
+            f"Settle and `git add` the conflicts in {', '.join(others[:5])} first. They are not kb's to decide."
+        )
+    for path in conflicts:
+        # Two replies to one prompt, or two filings of one question: either will do, and ours is at hand.
+        if path.startswith((".kb/replies/", ".kb/requests/", ".kb/recipe", ".kb/calibration")):
+            for side in ("--ours", "--theirs"):
+                if session.git.ask("checkout", side, "--", f":(literal){path}") is not None:
+                    break
+
+
+def _publish(staged: Staged, operation: str, title: str) -> Compiled:
+    session = staged.session
+    published = publish(session, staged.update(operation, title))
+    staged.writer.caller.store.clear(staged.replies_in_use())
+    for notice in staged.build.notices:
+        session.notify(notice)
+    if staged.writer.recipe.model == EXTRACTIVE and published.written and not session.settings.model.name:
+        session.notify(
+            "Written by the extractive engine, which only arranges quotes. For prose, set model.name in schema/kb.toml."
+        )
+    result = replace(
+        report(staged),
+        pages=len(staged.build.records),
+        written=len(published.written),
+        removed=len(published.removed),
+        commit=published.commit,
+    )
+    if (
+        not staged.build.waiting
+        and result.failed == unreadable(staged)
+        and staged.writer.recipe == current_recipe(session)
+    ):
+        note_compiled(session, staged.raw, result)
+    return result
+
+
+def _title(staged: Staged) -> str:
+    compiled = compiled_sources(staged.job.records)
+    now = {
+        path: content for path, content in staged.job.digests.items() if path not in staged.build.unreadable
+    }
+    differing = sorted(path for path in {*compiled, *now} if compiled.get(path, [""])[0] != now.get(path))
+    if not differing:
+        return f"{len(staged.build.stale)} stale page(s)"
+    return (
+        ", ".join(path.removeprefix("raw/") for path in differing)
+        if len(differing) < 4
+        else f"{len(differing)} sources"
+    )
+
+
+def _saved(session: Session, found: Regression) -> Regression:
+    write_atomically(cache_dir(session.root) / LAST_REGRESSION, json.dumps(asdict(found)).encode())
+    return found

@@ -1,0 +1,111 @@
+"""`kb log` and `kb undo`."""
+
+from kb.errors import Refused, UsageError
+from kb.guard.commits import message, refuse_mid_merge
+from kb.guard.rounds import REBUILT, ROUNDS, count_rounds, outside_commits, records_at, rounds_at
+from kb.results import Operation
+from kb.workspace.layout import NOTES, decode, is_generated
+from kb.workspace.repository import Commit, FileChange
+from kb.workspace.state import PAGE_RECORDS, SOURCE_RECORDS, load_pages
+from kb.workspace.workspace import Workspace
+
+_OWN_FOLDERS = ("raw", "schema", "wiki", ".kb")
+# These move files that are the user's. A compile may commit such files too, but undoing it leaves them be.
+_FILE_OPERATIONS = ("add", "remove", "accept", "keep", "adopt")
+
+
+def operations(workspace: Workspace, limit: int = 0) -> list[Operation]:
+    """Newest first. An outside edit has no count of its own."""
+    commits = workspace.git.log("--full-history", "--", *_OWN_FOLDERS)
+    outside = outside_commits(workspace) if commits else set()
+    found = [_operation(each) for each in commits if "Kb-Op" in each.trailers or each.id in outside]
+    return found[:limit] if limit else found
+
+
+def undo(workspace: Workspace) -> Operation:
+    """Revert the last operation that is not undone yet. Its round, if it was one, still counts."""
+    with workspace.writing():
+        refuse_mid_merge(workspace)
+        commits = workspace.git.log("--full-history", "--", *_OWN_FOLDERS)
+        undone = {each.trailers.get("Kb-Undoes") for each in commits}
+        target = next(
+            (c for c in commits if c.trailers.get("Kb-Op", "undo") != "undo" and c.id not in undone), None
+        )
+        if target is None or target.trailers["Kb-Op"] == "init":
+            raise UsageError("There is nothing to undo. `kb log` lists the operations.")
+        parents = workspace.git.run("rev-list", "--parents", "-1", target.id).split()[1:]
+        if len(parents) != 1:
+            cause = (
+                "concluded a merge; use `git revert -m`"
+                if parents
+                else "is where this clone's history ends; fetch more of it"
+            )
+            raise Refused(f"The last operation, {target.id[:8]}, {cause}.")
+        _revert(workspace, target, parents[0])
+    return _operation(target)
+
+
+def _operation(commit: Commit) -> Operation:
+    operation = commit.trailers.get("Kb-Op", "outside-edit")
+    count = commit.trailers.get("Kb-Round", "")
+    title = commit.subject.removeprefix(f"kb {operation}: ")
+    return Operation(commit.id, commit.date, operation, title, int(count) if count.isdecimal() else None)
+
+
+def _revert(workspace: Workspace, target: Commit, parent: str) -> None:
+    from kb.guard.publish import Update, publish
+    from kb.pages.keep import without_keep_blocks
+    from kb.pages.questions import without_questions
+
+    undone = _operation(target)
+    title, trailers = f"{undone.operation} {undone.title}", {"Kb-Undoes": target.id}
+    changes = workspace.git.changes(target.id, *_OWN_FOLDERS)
+    moves_files = undone.operation in _FILE_OPERATIONS
+    files = _old_files(
+        workspace, [each for each in changes if _is_restored(each, undone.operation)], moves_files
+    )
+    current = load_pages(workspace.root)
+    if moves_files and not current:  # there is no wiki yet, and so no log
+        workspace.transaction.commit(message("undo", title, count_rounds(workspace).count, trailers), files)
+        return
+    if undone.operation == "rebuild":
+        files |= rounds_at(workspace, parent).new_files()
+    before, made = records_at(workspace, parent), records_at(workspace, target.id)
+    records = {path: record for path, record in current.items() if path in before or path not in made}
+    records |= {path: record for path, record in before.items() if made.get(path) != record}
+    pages = [each for each in changes if is_generated(each.path) and each.before[0] and not moves_files]
+    blobs = workspace.git.blobs(each.before[0] for each in pages)
+    texts = {}
+    for path, (blob,), _ in pages:
+        text = without_questions(decode(blobs[blob]))
+        # A page that is still there has the user's latest keep blocks.
+        texts[path] = without_keep_blocks(text) if (workspace.root / path).exists() else text
+    publish(workspace, Update("undo", title, current, records, texts, files, trailers=trailers))
+
+
+def _is_restored(change: FileChange, operation: str) -> bool:
+    if change.path.startswith(ROUNDS):
+        return not change.after
+    if change.path.startswith(("raw/", NOTES)) or change.path == SOURCE_RECORDS:
+        return operation in _FILE_OPERATIONS
+    if change.path.startswith(".kb/"):
+        return not change.path.startswith(PAGE_RECORDS)
+    return operation == "adopt"
+
+
+def _old_files(
+    workspace: Workspace, changes: list[FileChange], are_users: bool
+) -> dict[str, str | bytes | None]:
+    git = workspace.git
+    now, dirty = git.tree("HEAD", *_OWN_FOLDERS), set(git.uncommitted(*_OWN_FOLDERS))
+    for path, _, after in changes:
+        if path != REBUILT and (now.get(path, "") != after or path in dirty):
+            raise Refused(f"{path} has changed since, and undoing would lose that. Use `git revert` instead.")
+    if not are_users:
+        blobs = git.blobs(each.before[0] for each in changes)
+        return {each.path: blobs.get(each.before[0]) for each in changes}
+    # Through git's filters, which may keep large files elsewhere.
+    return {
+        path: git.output("cat-file", "--filters", f"--path={git.prefix}{path}", blob) if blob else None
+        for path, (blob,), _ in changes
+    }

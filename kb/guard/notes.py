@@ -1,0 +1,92 @@
+"""Moves text into wiki/notes/, where kb never rewrites it."""
+
+import posixpath
+import re
+from collections.abc import Collection, Sequence
+from urllib.parse import quote, unquote
+
+from kb.errors import Refused
+from kb.guard.commits import commit, refuse_mid_merge
+from kb.pages.markup import escape
+from kb.pages.regions import regions
+from kb.workspace.layout import NOTES, read_text, wiki_files
+from kb.workspace.state import PAGE_RECORDS
+from kb.workspace.workspace import Workspace
+
+_LINK_OR_CODE = re.compile(r"(`+).*?\1|(?<!\\)\]\((?![a-zA-Z][\w+.-]*:|[#/<])([^\s()#]+)")
+
+
+def new_note(workspace: Workspace, page: str, taken: Collection[str] = ()) -> str:
+    """A free path among the notes, named after the page."""
+    stem = NOTES + posixpath.basename(page).removesuffix(".md")
+    path, number = f"{stem}.md", 1
+    while path in taken or (workspace.root / path).exists():
+        number += 1
+        path = f"{stem}-{number}.md"
+    return path
+
+
+def moved_blocks(page: str, blocks: Sequence[str]) -> str:
+    body = "\n\n".join(blocks)
+    return f"# Kept from {escape(page.removeprefix('wiki/'))}\n\n{_relinked(body, page, NOTES)}\n"
+
+
+def keep(workspace: Workspace, page: str) -> str:
+    with workspace.writing():
+        refuse_mid_merge(workspace)
+        note = new_note(workspace, page)
+        commit(workspace, "keep", page, {note: _relinked(read_text(workspace.root, page) or "", page, note)})
+    return note
+
+
+def refuse_foreign_wiki(workspace: Workspace) -> None:
+    if pages := _foreign_pages(workspace):
+        raise Refused(
+            f"wiki/ holds {len(pages)} page(s) that kb did not write, such as {pages[0]}. "
+            "Run `kb compile --adopt` to move them under wiki/notes/, where kb leaves them alone."
+        )
+
+
+def adopt(workspace: Workspace) -> None:
+    """Move everything, attachments too, so that the links between the pages hold."""
+    if not _foreign_pages(workspace):
+        return
+    moving = [
+        relative
+        for file in sorted((workspace.root / "wiki").rglob("*"))
+        if file.is_file() and not file.is_symlink()
+        if "/." not in (relative := file.relative_to(workspace.root).as_posix())
+        and not relative.startswith(NOTES)
+    ]
+    folder, number = NOTES, 1
+    while any((workspace.root / path.replace("wiki/", folder, 1)).exists() for path in moving):
+        folder, number = f"{NOTES}adopted-{number}/", number + 1
+    files: dict[str, bytes | None] = dict.fromkeys(moving)
+    files |= {path.replace("wiki/", folder, 1): (workspace.root / path).read_bytes() for path in moving}
+    commit(workspace, "adopt", f"{len(moving)} file(s) to {folder}", files)
+    workspace.notify(f"Moved {len(moving)} file(s) to {folder}, unchanged.")
+
+
+def _foreign_pages(workspace: Workspace) -> list[str]:
+    if (workspace.root / PAGE_RECORDS).exists() or workspace.git.ask(
+        "rev-list", "-1", "HEAD", "--", PAGE_RECORDS
+    ):
+        return []
+    return sorted(path for path, _ in wiki_files(workspace.root) if not path.startswith(NOTES))
+
+
+def _relinked(text: str, old: str, new: str) -> str:
+    """`text` with its relative links still pointing where they did before it moved."""
+
+    def moved(match: re.Match[str]) -> str:
+        if not match[2]:
+            return match[0]
+        target = posixpath.join(posixpath.dirname(old), unquote(match[2]))
+        relative = posixpath.relpath(f"/{target}", f"/{posixpath.dirname(new)}")
+        return "](" + re.sub(r"[\s()%#?<>\[\]]", lambda unsafe: quote(unsafe[0]), relative)
+
+    lines, kinds, _ = regions(text)
+    return "\n".join(
+        line if kind == "code" else _LINK_OR_CODE.sub(moved, line)
+        for line, kind in zip(lines, kinds, strict=True)
+    )

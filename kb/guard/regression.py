@@ -1,0 +1,162 @@
+"""What a rebuild would change: in the answers to recent questions, and statement by statement."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from kb.checks.changes import compare
+from kb.drafting.evidence import claim_of, evidence_of
+from kb.engines.exchange import BadReply, Pending
+from kb.engines.extractive import answer as quoting
+from kb.engines.model import Brief, Draft
+from kb.guard.staging import Staged
+from kb.pages.fingerprint import page_hash
+from kb.pages.model import Block, Page, Statement
+from kb.pages.parse import parse
+from kb.query.answering import wiki_brief
+from kb.query.history import recent_questions
+from kb.results import Difference, Regression
+from kb.workspace.layout import read_text
+from kb.workspace.state import compiled_sources, unpack_ranges
+
+DRIFT_REMOVED, SOURCE_CHANGED, FACT_LOST = "drift_removed", "source_changed", "fact_lost"
+
+
+class _Placed(NamedTuple):
+    page: Page
+    block: Block
+    statement: Statement
+
+
+def regression(staged: Staged) -> Regression:
+    changes = staged.changes()
+    differences = list(_Comparison(staged, changes).differences())
+    filed = [request.text for request in reversed(staged.requests) if request.kind == "question"]
+    questions = list(dict.fromkeys([*recent_questions(staged.session.root), *filed]))
+    questions = questions[: staged.session.settings.guard.regression_questions]
+    # With no fact changed on any page, answers could differ only by sampling.
+    if questions and differences:
+        index = staged.session.index()
+        before = [wiki_brief(staged.writer, index, question)[0] for question in questions]
+        with staged.index() as index:
+            after = [wiki_brief(staged.writer, index, question)[0] for question in questions]
+        pairs = list(zip(before, after, strict=True))
+        found = staged.writer.each(
+            "Comparing answers", pairs, lambda pair: _in_answers(staged, *pair, differences)
+        )
+        differences = [each for held in found for each in held] + differences
+    return Regression(len(questions), differences)
+
+
+def _in_answers(staged: Staged, before: Brief, after: Brief, known: Sequence[Difference]) -> list[Difference]:
+    """The facts that differ between two answers, each of the kind of the change on the page behind it."""
+    kinds = {text: each for each in known for text in (each.before, each.after) if text}
+    if not any(passage.text in kinds for passage in (*before.passages, *after.passages)):
+        return []
+    causes: dict[str, Difference] = {}
+    said = []
+    for brief, draft in zip((before, after), _unrepaired(staged, before, after), strict=True):
+        texts = {passage.id: passage.text for passage in brief.passages}
+        statements = list(Page("", "", "", blocks=draft.blocks).statements())
+        said.append([each.text for each in statements])
+        causes |= {
+            each.text: kinds[texts[cite]]
+            for each in statements
+            for cite in each.cites
+            if texts[cite] in kinds
+        }
+    return [
+        Difference(cause.kind, cause.path, change.old, change.new, before.title)
+        for change in compare(*said)
+        if change.kind != "reworded" and (cause := causes.get(change.old) or causes.get(change.new))
+    ]
+
+
+def _unrepaired(staged: Staged, *briefs: Brief) -> list[Draft]:
+    try:
+        return [staged.writer.engine.write(brief) if brief.passages else Draft() for brief in briefs]
+    except (BadReply, Pending):
+        return [quoting.answer(brief) if brief.passages else Draft() for brief in briefs]
+
+
+class _Comparison:
+    def __init__(self, staged: Staged, changes: dict[str, str | None]) -> None:
+        self._staged = staged
+        old_texts = {path: read_text(staged.session.root, path) or "" for path in sorted(changes)}
+        self._old = {path: _placed(path, text) for path, text in old_texts.items()}
+        self._new = {path: _placed(path, changes[path] or "") for path in old_texts}
+        records = staged.job.records
+        self._edited = {
+            path
+            for path, text in old_texts.items()
+            if (text or path in records)
+            and [page_hash(text)] != (records[path].hashes[:1] if path in records else [])
+        }
+        self._compiled = {path: known[0] for path, known in compiled_sources(records).items()}
+        self._cited_anew = {
+            cite[:8] for held in self._new.values() for each in held for cite in each.statement.cites
+        }
+
+    def differences(self) -> Iterator[Difference]:
+        old_texts, new_texts = (
+            {each.statement.text for held in side.values() for each in held}
+            for side in (self._old, self._new)
+        )
+        for path in self._old:
+            old, new = ({each.statement.text: each for each in side[path]} for side in (self._old, self._new))
+            for change in compare(list(old), list(new)):
+                moved = change.old in new_texts if change.old else change.new in old_texts
+                if moved and path not in self._edited:
+                    continue
+                kind = self._of_old(old[change.old], change.kind) if change.old in old else None
+                if kind is None and change.new in new and change.kind != "reworded":
+                    if self._source_changed(new[change.new]):
+                        kind = SOURCE_CHANGED
+                    elif path in self._edited:
+                        kind = DRIFT_REMOVED
+                if kind:
+                    yield Difference(kind, path, change.old, change.new)
+
+    def _of_old(self, placed: _Placed, change: str) -> str | None:
+        """Why a statement is not in the rebuilt wiki, or None if what it says is there in other words."""
+        writer = self._staged.writer
+        page, block, statement = placed
+        notes = {cite: page.footnotes[cite] for cite in statement.cites if cite in page.footnotes}
+        passages = list(writer.library.resolve(notes).values())
+        if len(passages) < len(notes) and self._source_changed(placed):
+            return SOURCE_CHANGED
+        cards = writer.library.cards(passages)
+        evidence = [evidence_of(passage, cards[passage.source]) for passage in passages]
+        verdict = writer.checker.check_by_rules(claim_of(block, statement, evidence, page.title))
+        if any(finding.rule != "translation" for finding in verdict.findings):
+            return (
+                SOURCE_CHANGED
+                if page.path not in self._edited and self._source_changed(placed)
+                else DRIFT_REMOVED
+            )
+        kept = all(
+            each.id[:8] in self._cited_anew or self._used_elsewhere(each.source, each.block)
+            for each in passages
+        )
+        return None if kept or change == "reworded" or statement.inferred else FACT_LOST
+
+    def _used_elsewhere(self, source: str, block: int) -> bool:
+        return any(
+            any(block in run for run in unpack_ranges(record.uses[source]))
+            for record in self._staged.build.records.values()
+            if source in record.uses and record.path not in self._new
+        )
+
+    def _source_changed(self, placed: _Placed) -> bool:
+        notes = placed.page.footnotes
+        sources = {notes[cite].source for cite in placed.statement.cites if cite in notes}
+        return any(self._compiled.get(path) != self._staged.job.digests.get(path) for path in sources)
+
+
+def _placed(path: str, text: str) -> list[_Placed]:
+    page = parse(path, text)
+    return [
+        _Placed(page, block, each)
+        for block in page.blocks
+        if block.form != "heading"
+        for each in block.statements
+    ]

@@ -1,0 +1,57 @@
+"""The gate for text that is accepted whole or not at all: edits, and what agents write themselves."""
+
+from dataclasses import replace
+
+from kb.drafting.evidence import with_full_cites
+from kb.drafting.gate import Gate
+from kb.drafting.writer import Writer
+from kb.engines.model import Brief, Draft
+from kb.errors import Refused
+from kb.guard.survey import refusal, survey
+from kb.pages.model import Page
+from kb.session import Session
+
+_CANDIDATES = 6
+
+
+class Unsupported(Refused):
+    """The text itself is at fault."""
+
+
+def checked_whole(writer: Writer, brief: Brief, draft: Draft, subject: str) -> Draft:
+    gate = Gate(writer.checker, brief, draft)
+    if findings := gate.findings() + gate.label_findings():
+        raise Unsupported(f"{subject} was refused, because raw does not support all of it:", findings)
+    return gate.finish()
+
+
+def with_evidence(session: Session, writer: Writer, page: Page) -> tuple[Brief, Draft]:
+    """Someone's markdown as a draft. Where a citation is missing or unknown, the search offers passages."""
+    resolved = writer.library.resolve(page.footnotes)
+    passages = {passage.id: passage for passage in resolved.values()}
+    unsure = [each for each in page.statements() if not each.cites or not resolved.keys() >= set(each.cites)]
+    index = session.index() if unsure else None
+    for statement in unsure:
+        found = writer.library.screen(index.passages(statement.text, _CANDIDATES) if index else ())
+        passages |= {passage.id: passage for passage in found}
+        resolved |= {cite: each for cite in statement.cites for each in found if each.id[:8] == cite[:8]}
+    held = tuple(passages.values())
+    # Only code may present a statement as a quotation from a title.
+    blocks = tuple(
+        replace(
+            block, statements=tuple(writer.library.reattributed(each, passages) for each in block.statements)
+        )
+        for block in with_full_cites(page.blocks, resolved)
+    )
+    brief = Brief(
+        "answer" if page.type == "answer" else "topic", page.title, held, writer.library.cards(held)
+    )
+    return brief, Draft(blocks, page.description, page.missing)
+
+
+def refuse_changed_evidence(session: Session, sources: set[str]) -> dict[str, str]:
+    """Returns the digests of all sources."""
+    raw = survey(session)
+    if (changed := sorted(sources.intersection(raw.changed))) and not session.settings.raw.accept_changes:
+        raise refusal(changed)
+    return raw.found

@@ -1,0 +1,94 @@
+"""Compares raw/ with what kb has accepted."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kb.errors import Refused
+from kb.guard.commits import commit
+from kb.session import Session
+from kb.workspace.state import SOURCE_RECORDS, dump_sources, load_sources
+
+# Pictures belong to the sources that show them. They are no sources, and no failures either.
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp")
+
+
+@dataclass(frozen=True)
+class Survey:
+    accepted: dict[str, list[str]]
+    found: dict[str, str]  # digests, pictures aside
+    pictures: list[str]
+    new: list[str]
+    moved: dict[str, str]  # from, to
+    changed: list[str]
+    deleted: list[str]
+
+    def distinct(self) -> tuple[dict[str, str], dict[str, str]]:
+        """The sources with each content once, and for every other the one that it repeats."""
+        first: dict[str, str] = {}
+        for path, content in self.found.items():
+            first.setdefault(content, path)
+        repeats = {path: first[content] for path, content in self.found.items() if first[content] != path}
+        return {path: content for content, path in first.items()}, repeats
+
+
+def survey(session: Session) -> Survey:
+    accepted = load_sources(session.root)
+    scanned = session.corpus.scan()
+    found = {path: content for path, content in scanned.items() if not path.lower().endswith(PICTURES)}
+    new = [path for path in found if path not in accepted]
+    arrivals = {found[path]: path for path in new}
+    # Listing a source in .kbignore is a decision, not an accident.
+    absent = [path for path in accepted if path not in found and not session.corpus.is_ignored(path)]
+    moved = {path: arrivals[accepted[path][0]] for path in absent if accepted[path][0] in arrivals}
+    changed = [path for path, known in accepted.items() if path in found and found[path] not in known]
+    pictures = [path for path in scanned if path not in found]
+    return Survey(
+        accepted, found, pictures, new, moved, changed, [path for path in absent if path not in moved]
+    )
+
+
+def refusal(changed: Iterable[str], deleted: Iterable[str] = ()) -> Refused:
+    listed = [f"{path} was changed" for path in changed] + [f"{path} was deleted" for path in deleted]
+    more = f" (and {len(listed) - 10} more)" if len(listed) > 10 else ""
+    return Refused(
+        f"Sources are immutable, but {', '.join(listed[:10])}{more}. Either restore it (`git restore raw`, or "
+        "`git revert` if the change is committed), or accept it with `kb compile --accept-raw`."
+    )
+
+
+def checked_survey(session: Session, *, accept: bool = False, record: bool = True) -> Survey:
+    """Refuses changes made behind kb's back, unless they are accepted. Acceptance is a commit of its own."""
+    raw = survey(session)
+    if not raw.changed and not raw.deleted:
+        return raw
+    if not (accept or session.settings.raw.accept_changes):
+        raise refusal(raw.changed, raw.deleted)
+    if not record or session.git.unfinished():
+        return raw
+    accepted = {path: known for path, known in raw.accepted.items() if path not in raw.deleted}
+    accepted |= {path: [raw.found[path]] for path in raw.changed}
+    paths = raw.changed + raw.deleted
+    commit(
+        session, "accept", ", ".join(paths), {SOURCE_RECORDS: dump_sources(accepted)}, on_disk(session, paths)
+    )
+    return survey(session)
+
+
+def admission(session: Session, raw: Survey, unreadable: Iterable[str]) -> tuple[dict[str, str], list[str]]:
+    """What records and commits the files dropped into raw/. One that cannot be read may still be mended."""
+    waiting = set(unreadable).intersection(raw.new)
+    accepted = {path: [content] for path, content in raw.found.items() if path not in waiting}
+    files = {} if accepted == raw.accepted else {SOURCE_RECORDS: dump_sources(accepted)}
+    arrived = [path for path in raw.new if path not in waiting]
+    pictures = raw.pictures if arrived else []
+    return files, on_disk(session, [*arrived, *raw.moved, *raw.changed, *raw.deleted, *pictures])
+
+
+def on_disk(session: Session, paths: Iterable[str]) -> list[str]:
+    """The names by which git knows these files, without those that it is told to ignore."""
+    names = [
+        path if path.isascii() else session.corpus.file(path).relative_to(session.root).as_posix()
+        for path in paths
+    ]
+    ignored = session.git.ignored(names) if names else set()
+    return [name for name in names if name not in ignored]

@@ -1,0 +1,82 @@
+"""What one operation works with. Each part is opened, and imported, only when it is needed."""
+
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self
+
+from kb.errors import UsageError
+from kb.workspace.listener import Listener
+from kb.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kb.drafting.writer import Writer
+    from kb.search.embeddings import Embedder
+    from kb.search.index import Index
+    from kb.sources.corpus import Corpus
+
+
+class Session(Workspace):
+    def __init__(self, root: Path, model: str = "", listener: Listener | None = None) -> None:
+        super().__init__(root, model, listener)
+        self._opened = ExitStack()
+        self._index: Index | None = None
+
+    def __enter__(self) -> Self:
+        self.settle()
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._opened.close()
+
+    @cached_property
+    def corpus(self) -> "Corpus":
+        from kb.sources.corpus import Corpus
+
+        corpus = Corpus(self.root)
+        self._opened.callback(corpus.close)
+        return corpus
+
+    def index(self) -> "Index":
+        """The search index, brought up to date with the files. Keep the result while they stay as they are."""
+        if self._index is None:
+            from kb.search.index import Index
+
+            self._index = Index(self.root, self.corpus, self._embedder())
+            self._opened.callback(self._index.close)
+        self._index.refresh()
+        return self._index
+
+    def writer(self, **options: Any) -> "Writer":
+        from kb.drafting.writer import Writer
+
+        return self._opened.enter_context(Writer(self, self.corpus, **options))
+
+    def _embedder(self) -> "Embedder | None":
+        search = self.settings.search
+        if search.embeddings == "local":
+            from kb.search.embeddings import local_embedder
+
+            return local_embedder(search.embedding_model)
+        if search.embeddings == "off":
+            return None
+        from kb.drafting.choice import open_server
+
+        if not search.embedding_model:
+            raise UsageError(
+                'search.embeddings = "server" needs search.embedding_model. Name one of the server\'s.'
+            )
+        server = open_server(self, search.embedding_model)
+        if server is None:
+            self.notify("No server is set, so the search is by words alone.")
+            return None
+        self._opened.callback(server.close)
+
+        class ServerEmbedder:
+            name = search.embedding_model
+
+            def __call__(self, texts: Any) -> list[list[float]]:
+                return server.embed(self.name, texts)
+
+        return ServerEmbedder()

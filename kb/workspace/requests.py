@@ -1,0 +1,53 @@
+"""What people asked for, and rebuilds keep: filed questions and edit instructions. One file each."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from kb.errors import KbError
+from kb.text.digest import digest
+from kb.workspace.layout import is_generated, read_text
+
+REQUESTS = ".kb/requests"
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: Literal["question", "instruction"]
+    text: str
+    page: str
+    made: str  # ISO time; it orders a page's instructions
+    filed: dict[str, Any] = field(default_factory=dict)  # the answer as filed, for when no model is at hand
+
+    @property
+    def id(self) -> str:
+        if self.kind == "question":
+            return question_id(self.text)
+        return digest(self.page, self.text, length=12)
+
+    @property
+    def path(self) -> str:
+        return f"{REQUESTS}/{self.id}.json"
+
+    def dump(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False, indent=1) + "\n"
+
+
+def question_id(question: str) -> str:
+    return digest(" ".join(question.casefold().split()).rstrip("?？。.! "), length=12)
+
+
+def load_requests(root: Path) -> list[Request]:
+    """Oldest first."""
+    requests = []
+    for file in (root / REQUESTS).glob("*.json"):
+        path = f"{REQUESTS}/{file.name}"
+        try:
+            request = Request(**json.loads(read_text(root, path) or ""))
+            if not is_generated(request.page) or "/../" in request.page:
+                raise ValueError("it names no page")
+        except (ValueError, TypeError, AttributeError) as error:
+            raise KbError(f"{path} is damaged ({error}). Restore it from git, or delete it.") from None
+        requests.append(request)
+    return sorted(requests, key=lambda request: (request.made, request.id))
