@@ -62,7 +62,8 @@ def report(name: str, rows: Sequence[Row], verdicts: Sequence[Verdict], seconds:
     causes = Counter(verdict.findings[0].rule for verdict in good if verdict.findings)
     accuracy = f"{(caught + 100 - alarms) / 2:5.1f}" if good and bad else "    -"
     print(
-        f"{name:28} balanced {accuracy}  caught {caught:5.1f}% of {len(bad):<4}  false alarms {alarms:4.1f}% of "
+        f"{name:28} balanced {accuracy}  caught {caught:5.1f}% of {len(bad):<4}  "
+        f"false alarms {alarms:4.1f}% of "
         f"{len(good):<4} {1000 * seconds / max(1, len(rows)):.1f} ms  "
         + " ".join(f"{rule}:{count}" for rule, count in causes.most_common(6))
     )

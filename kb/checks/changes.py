@@ -12,7 +12,16 @@ from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.tokens import Token, excerpt, read
 from kb.checks.reading.typography import canonical
 from kb.checks.reading.vocabulary import OPPOSITES, word_key
-from kb.checks.rules import attachment, direction, figures, literals, names, negation, qualifiers
+from kb.checks.rules import (
+    attachment,
+    direction,
+    figures,
+    literals,
+    names,
+    negation,
+    qualifiers,
+    substitution,
+)
 
 _SAME_SUBJECT = 0.5  # the part of a statement's content that must be found again
 _MOST_PARTS = 3
@@ -46,6 +55,8 @@ def compare(old: Sequence[str], new: Sequence[str]) -> list[Change]:
         altered = any(_departs(heir, origins) for heir in heirs) or _drops_figure(text, heirs)
         joined = " ".join(heirs)
         differences = _differences(text, joined, origins) if altered else ()
+        if not differences and (swap := substitution.find_swap(_against(joined, origins))):
+            differences = (swap,)
         changes.append(Change("altered" if differences else "reworded", text, joined, differences))
     return changes + [Change("added", "", text) for text in come.texts if text not in matched]
 
@@ -105,13 +116,17 @@ def _content(text: str) -> dict[str, float]:
     return {token.key: token.weight for token in read(text) if token.weight}
 
 
+def _against(text: str, others: Sequence[str]) -> Alignment:
+    return Alignment(Claim(text, tuple(map(Evidence, others))))
+
+
 def _departs(text: str, origins: Sequence[str]) -> bool:
-    pair = Alignment(Claim(text, tuple(map(Evidence, origins))))
+    pair = _against(text, origins)
     return any(True for rule in _FACT_RULES for _ in rule.check(pair))
 
 
 def _drops_figure(text: str, heirs: Sequence[str]) -> bool:
-    return any(figures.check(Alignment(Claim(text, tuple(map(Evidence, heirs))))))
+    return any(figures.check(_against(text, heirs)))
 
 
 def _differences(old: str, new: str, origins: Sequence[str]) -> tuple[tuple[str, str], ...]:

@@ -1,7 +1,6 @@
 """Runs the checks on statements and gives each its level."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from kb.checks.model import Claim, Finding, Judge, Moderator, Verdict
 from kb.checks.plugins import load_plugin
@@ -87,8 +86,8 @@ class Checker:
         if doubts and self._judge:
             answers = self._judge([(_premise(claims[n]), _hypothesis(claims[n])) for n in doubts])
             for n, entailed in zip(doubts, answers, strict=True):
-                level = "inferred" if claims[n].inferred else "entailed"
-                verdicts[n] = replace(verdicts[n], level=level) if entailed else _failed([_NOT_ENTAILED])
+                passing = Verdict("inferred" if claims[n].inferred else "entailed")
+                verdicts[n] = passing if entailed else _failed([_NOT_ENTAILED])
         else:
             for n, doubt in doubts.items():
                 verdicts[n] = _failed([doubt])

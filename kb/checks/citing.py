@@ -1,6 +1,6 @@
 """Finds the passages that support a statement."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -10,6 +10,7 @@ from kb.checks.reading.tokens import read
 
 _MOST_PASSAGES = 4
 _SHORTLIST = 6
+_SLACK = 1.5  # content that a passing set may leave to the other candidates
 
 
 def find_support(
@@ -20,55 +21,67 @@ def find_support(
     def verdict(chosen: Sequence[int]) -> Verdict:
         return checker.check_by_rules(replace(claim, evidence=tuple(candidates[n] for n in chosen)))
 
-    weights = {token.key: token.weight for token in read(claim.text) if token.weight}
-    held = [weights.keys() & {token.key for token in read(item.text)} for item in candidates]
-    framed = [weights.keys() & {token.key for token in read(item.context)} for item in candidates]
-
-    def share(chosen: Sequence[int]) -> float:
-        keys = set[str]().union(*(held[n] | framed[n] for n in chosen))
-        return sum(weight for key, weight in weights.items() if key in keys)
-
-    ranked = sorted(range(len(candidates)), key=lambda n: (-share([n]), -len(held[n])))[:_SHORTLIST]
-    if not ranked:
+    if not candidates:
         return (), verdict(())
-    closest: tuple[tuple[int, ...], Verdict] = (ranked[0],), verdict(ranked[:1])
-    if closest[1].level == "quoted":
-        return closest
-    total = sum(weights.values())
-    for size in range(1, _MOST_PASSAGES + 1):
-        sets = sorted(map(sorted, combinations(ranked, size)), key=lambda chosen: -share(chosen))
-        for chosen in sets[:_SHORTLIST]:
-            # Leaving out the closest passage would only hide what it says against the statement.
-            if share(chosen) < share(ranked[:1]) or not _each_adds(claim, chosen, held, framed):
-                continue
-            result = verdict(chosen)
-            if result.supported and (
-                size == _MOST_PASSAGES or share(chosen) >= min(share(ranked) - 1.5, total)
-            ):
-                return tuple(chosen), result
-            if result.supported or len(result.findings) < len(closest[1].findings):
-                closest = closest if closest[1].supported else (tuple(chosen), result)
+    for n, candidate in enumerate(candidates):
+        if candidate.text == claim.text:
+            return (n,), verdict([n])
+    overlap = _Overlap(claim, candidates)
+    best = overlap.ranked[0]
+    closest: tuple[tuple[int, ...], Verdict] = (best,), verdict([best])
+    for chosen in overlap.sets():
+        result = closest[1] if chosen == closest[0] else verdict(chosen)
+        # Pooling other passages must not hide what the closest one says against the statement.
+        if len(chosen) > 1 and best not in chosen and not verdict([best, *chosen]).supported:
+            continue
+        if result.supported and overlap.share(chosen) >= overlap.share(overlap.ranked) - _SLACK:
+            return chosen, result
+        if len(result.findings) < len(closest[1].findings):
+            closest = chosen, result
     return closest
 
 
-def _each_adds(claim: Claim, chosen: Sequence[int], held: list[set[str]], framed: list[set[str]]) -> bool:
-    """Whether each passage gives a phrase of the statement, not just a stray figure or name."""
-    if len(chosen) == 1:
-        return True
-    said = [token for token in read(claim.text) if token.weight]
-    for n in chosen:
-        own = held[n].difference(*(held[other] for other in chosen if other != n))
-        known = held[n] | framed[n]
-        if not any(
-            token.key in own
-            and any(
-                near.key in known
-                and near.kind != token.kind
-                or near.key in own
-                and near.kind in ("word", "letter")
-                for near in (*said[max(0, at - 2) : at], *said[at + 1 : at + 3])
-            )
-            for at, token in enumerate(said)
-        ):
-            return False
-    return True
+class _Overlap:
+    """Which of a statement's content each candidate holds."""
+
+    def __init__(self, claim: Claim, candidates: Sequence[Evidence]) -> None:
+        self._said = [token for token in read(claim.text) if token.weight]
+        self._weights = {token.key: token.weight for token in self._said}
+        self._held = [self._keys(item.text) for item in candidates]
+        self._known = [
+            held | self._keys(item.context) for held, item in zip(self._held, candidates, strict=True)
+        ]
+        order = sorted(range(len(candidates)), key=lambda n: (-self.share([n]), -len(self._held[n])))
+        # The passage that completes the closest one may share little with the statement.
+        rest = sorted(order[1:], key=lambda n: -self.share([order[0], n]))
+        self.ranked = list(dict.fromkeys([*order[: _SHORTLIST - 2], *rest]))[:_SHORTLIST]
+
+    def _keys(self, text: str) -> set[str]:
+        return self._weights.keys() & {token.key for token in read(text)}
+
+    def share(self, chosen: Sequence[int]) -> float:
+        return sum(
+            weight for key, weight in self._weights.items() if any(key in self._known[n] for n in chosen)
+        )
+
+    def sets(self) -> Iterator[tuple[int, ...]]:
+        """The sets worth trying, small ones first. None holds less than the closest passage does alone."""
+        for size in range(1, _MOST_PASSAGES + 1):
+            sets = [
+                chosen
+                for chosen in combinations(self.ranked, size)
+                if self.share(chosen) >= self.share(self.ranked[:1])
+                and (size == 1 or all(self._adds_phrase(n, chosen) for n in chosen))
+            ]
+            for chosen in sorted(sets, key=lambda chosen: -self.share(chosen))[:_SHORTLIST]:
+                yield tuple(sorted(chosen))
+
+    def _adds_phrase(self, n: int, chosen: Sequence[int]) -> bool:
+        """Whether a passage gives a phrase of the statement, not just a stray figure or name."""
+        own = self._held[n].difference(*(self._held[other] for other in chosen if other != n))
+        return any(
+            near.key in self._known[n] and (near.kind != token.kind or near.kind in ("word", "letter"))
+            for at, token in enumerate(self._said)
+            if token.key in own
+            for near in (*self._said[max(0, at - 2) : at], *self._said[at + 1 : at + 3])
+        )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from importlib import import_module
 from textwrap import dedent
 from typing import Any
 
@@ -15,11 +16,13 @@ def check(claim: Claim) -> Iterator[Finding]:
     if claim.role != "code" or claim.language.lower() not in ("beancount", "bean"):
         return
     try:
-        from beancount.core import data, interpolate
-        from beancount.parser import booking, parser
+        data, interpolate, booking, parser = (
+            import_module(f"beancount.{name}")
+            for name in ("core.data", "core.interpolate", "parser.booking", "parser.parser")
+        )
     except ImportError as error:
         raise MissingExtra("The beancount check", "beancount") from error
-    # The parser, not the loader: that would obey `plugin` and `include` lines, running code and reading files.
+    # Not the loader: it obeys `plugin` and `include` lines, running code and reading files.
     entries, errors, options = parser.parse_string(dedent(claim.text))
     entries, booking_errors = booking.book(entries, options)
     for problem in (*errors, *booking_errors):

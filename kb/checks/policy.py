@@ -33,5 +33,6 @@ def _compile(pattern: str) -> re.Pattern[str]:
         return re.compile(pattern)
     except re.error as error:
         raise UsageError(
-            f"checks.forbidden: {pattern!r} is not a regular expression ({error}). Correct it in schema/kb.toml."
+            f"checks.forbidden: {pattern!r} is not a regular expression ({error}). "
+            "Correct it in schema/kb.toml."
         ) from error

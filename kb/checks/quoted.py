@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from kb.checks.model import Claim
+from kb.checks.model import Claim, Evidence
 from kb.checks.reading.typography import canonical
 
 _STOPS = " .。"
@@ -10,6 +10,8 @@ _STOPS = " .。"
 
 def is_quoted(claim: Claim) -> bool:
     """True for one whole passage, or several in order. A part of one may have lost its "not"."""
+    if claim.columns and any(_moves_column(claim, item) for item in claim.evidence):
+        return False
     if any(claim.text == item.text for item in claim.evidence):
         return True
     if claim.role == "code":
@@ -25,6 +27,15 @@ def is_quoted(claim: Claim) -> bool:
             if rest.startswith((". ", "。")) or (passage[-1] in "!?:;'" and rest[0] == " "):
                 rests.add(rest.lstrip(_STOPS))
     return False
+
+
+def _moves_column(claim: Claim, evidence: Evidence) -> bool:
+    """The same cells say something else under another order of columns."""
+    header = evidence.context.rpartition("\n")[2].casefold().split(" | ")
+    columns = [column.casefold() for column in claim.columns]
+    return len(header) > 1 and any(
+        column in header and header[n : n + 1] != [column] for n, column in enumerate(columns)
+    )
 
 
 def _lines(code: str) -> list[str]:

@@ -1,7 +1,6 @@
 """Lines a statement up with its evidence."""
 
 from functools import cached_property
-from os.path import commonprefix
 
 from kb.checks.model import Claim
 from kb.checks.reading.calculations import Calculation, find_calculations
@@ -114,10 +113,10 @@ class Alignment:
     @cached_property
     def copied(self) -> float:
         """How much of what the statement takes from the source it takes in the source's phrasing."""
-        if not self.links:
-            return 0.0
-        phrased = sum(min(1, sum(self.runs(at, place)) / 1.4) for at, place in self.links.items())
-        return phrased / len(self.links)
+        # A word beside a new one has lost its phrase, even in a copy.
+        beside = {at + step for at in self.novel if self.said.tokens[at].weight == 1 for step in (-1, 1)}
+        runs = [sum(self.runs(at, place)) for at, place in self.links.items() if at not in beside]
+        return sum(min(1, run / 1.4) for run in runs) / len(runs) if runs else 0.0
 
     @cached_property
     def used(self) -> list[int]:
@@ -183,7 +182,7 @@ def relatives(token: Token, text: Text) -> list[str]:
     found = sorted(other for other in SYNONYMS.get(key, ()) if other in text.places)
     if len(key) >= 4 and token.kind != "identifier":
         for other in text.roots.get(key[:4], ()):
-            shared = len(commonprefix([key, other]))
+            shared = sum(other.startswith(key[:size]) for size in range(1, len(key) + 1))
             if shared >= min(len(key), len(other)) - (shared > 4) or shared >= 7:
                 found.append(other)
     return found

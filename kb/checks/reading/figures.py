@@ -97,7 +97,8 @@ _SCALE = re.compile(rf"[ -]?({'|'.join([*_FOREIGN_SCALES, *_SCALES])})\b|(k|K|mn
 _WIDE_UNITS = "|".join(sorted((u for u in UNITS if u[0] > "\u3000"), key=len, reverse=True))
 _UNIT_WORD = r"[A-Za-zμ]+(?:/[a-z]\b|[23]\b)?"
 _UNIT = re.compile(
-    rf"[ -]?(?:({_WIDE_UNITS}|[%€£$]|° ?[CF](?![a-z])|°|[ap]\.m\.)|({_UNIT_WORD})([ -]{_UNIT_WORD})?( {_UNIT_WORD})?)"
+    rf"[ -]?(?:({_WIDE_UNITS}|[%€£$]|° ?[CF](?![a-z])|°|[ap]\.m\.)"
+    rf"|({_UNIT_WORD})([ -]{_UNIT_WORD})?( {_UNIT_WORD})?)"
 )
 _RANGE = re.compile(r" ?(?:-|~|to|and|or|から) ?")
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])\d{1,3}(?:[. ]\d{3})+(?:,\d+)?(?![\d.]\d)|(?<![\d.,])\d+,\d+")

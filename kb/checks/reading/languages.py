@@ -10,11 +10,13 @@ _SCRIPTS = {
 }  # fmt: skip
 _LETTERS = {script: re.compile(f"[{letters}]") for script, letters in _SCRIPTS.items()}
 _COMMON = {
-    "en": "the of and to in is was are were that for with by as at from it its has have not on be this which an a or",
-    "de": "der die das und ist nicht mit von den dem des ein eine einer im auf für wurde wird sind zu bei nach "
-    "höchstens werden auch sich am in hat",
-    "fr": "le la les des du de et est une un dans pour pas sur au aux qui que par été sont avec il elle ne en a",
-    "es": "el la los las de del y es una un en por con para que se fue son como más al no su a",
+    "en": """the of and to in is was are were that for with by as at from it its has have not on be this
+        which an a or""",
+    "de": """der die das und ist nicht mit von den dem des ein eine einer im auf für wurde wird sind zu bei
+        nach höchstens werden auch sich am in hat""",
+    "fr": """le la les des du de et est une un dans pour pas sur au aux qui que par été sont avec il
+        elle ne en a""",
+    "es": """el la los las de del y es una un en por con para que se fue son como más al no su a""",
     "it": "il lo la gli le di del della e è una un per che non con sono nel nella da al più in a",
     "pt": "o os as do da dos das de e é uma um em no na para que não com foi são por ao mais a",
     "nl": "de het een en van is niet met voor op dat zijn werd wordt aan bij naar ook in",

@@ -1,5 +1,7 @@
 """Words that negate or qualify what stands beside them."""
 
+from kb.checks.reading.vocabulary import word_key
+
 # Mark -> phrases ("_" for a space). The longest phrase wins, so "no more than" is not a negation.
 # Marks under "" carry no force.
 _ENGLISH = {
@@ -10,8 +12,8 @@ _ENGLISH = {
         false_that myth_that
         nicht kein keine keinen keiner nie niemals ohne pas jamais aucun aucune sans nunca não niet geen
         не нет никогда без""",
-    "may": """may might could possibly perhaps maybe probably likely presumably potentially apparently seemingly
-        seems seem seemed appears_to appear_to appeared_to is_expected_to are_expected_to""",
+    "may": """may might could possibly perhaps maybe probably likely presumably potentially apparently
+        seemingly seems seem seemed appears_to appear_to appeared_to is_expected_to are_expected_to""",
     "alleged": """allegedly alleged reportedly supposedly purportedly reputedly rumoured rumored is_said_to
         are_said_to was_said_to is_thought_to are_thought_to was_thought_to is_believed_to are_believed_to
         was_believed_to were_believed_to claims_that claimed_that claims_to claimed_to""",
@@ -42,18 +44,24 @@ ENGLISH = {tuple(phrase.split("_")): mark for mark, phrases in _ENGLISH.items() 
 BEFORE_FIGURE = {"about": "about", "around": "about", "some": "about", "over": "over", "above": "over"}
 BEFORE_FIGURE |= {"under": "under", "below": "under", "exceeding": "over", "within": "at most"}
 
+# Figures are blanked out with NUL before these are matched.
 JAPANESE = {
-    "": "できるだけ|だけで(?:は)?なく|のみならず|ばかりでなく|に(?:も)?(?:かか|関|拘)わらず|を問わず|少なくない|間もなく|まもなく"
-    "|(?:ほか|他)ならない|に(?:過|す)ぎ(?:ない|ません|ず)|に違いない|少な(?:い|く(?!とも)|かっ)|危ない|まず|わずか|必ず(?!しも)"
-    "|いずれ|ずつ|ずれ|ずっと|はず|欠かせ(?:ない|ません)|なければ(?!な|い)|ないと(?!い|さ|思|考|言)",
-    "must": "な(?:ければ|くては|いと)(?:ならない|なりません|いけない|いけません|ならず|ならなかった)|ざるを[得え](?:ない|ません|なかった)",
+    "": "できるだけ|に(?:とど|留)まらず|"
+    "だけで(?:は)?なく|のみならず|ばかりでなく|に(?:も)?(?:かか|関"
+    "|拘)わらず|を問わず|少なくない|間もなく|まもなく"
+    "|(?:ほか|他)ならない|に(?:過|す)ぎ(?:ない|ません|ず)|に違いない|少な(?:い|く(?!とも)"
+    "|かっ)|危ない|まず|わずか|必ず(?!しも)"
+    "|いずれ|ずつ|ずれ|ずっと|はず|欠かせ(?:ない|ません)|なければ(?!な|い)|ないと(?!き|い|さ|す|し|思|考|言)",
+    "must": "な(?:ければ|くては|いと)(?:ならない|なりません|いけない|いけません|ならず"
+    "|ならなかった)|ざるを[得え](?:ない|ません|なかった)",
     "may": "かもしれ(?:ない|ません)|可能性が(?:ある|あり|高)|おそらく|恐らく|[恐おそ]+れがあ[るり]",
     "sometimes": "(?:こと|場合)[がも]あ[るり]",
-    "not": "な(?:い|かっ|く(?![なす]))|ません|無(?:い|く|かっ)|(?<=[かがさたなばまらわれせきえけめてじ])ず|(?<=[ぁ-ん])なし",
-    "at most": "(?:最大|最高|最長)で?(?=約?\\d)|以下(?![のにはを、])|以内",
+    "not": "な(?:い|かっ|く(?![なす]))|ません|無(?:い|く|かっ)"
+    "|(?<=[かがさたなばまらわれせきえけめてじ])ず|(?<=[ぁ-ん])なし",
+    "at most": "(?:最大|最高|最長)で?(?=約?\\0)|(?<=\\0)以下|以下(?![のにはを、])|以内",
     "under": "未満",
-    "at least": "少なくとも|最低で?(?=\\d)|以上",
-    "about": "(?:約|およそ)(?=[ \\d一二三四五六七八九十百千])",
+    "at least": "少なくとも|最低で?(?=\\0)|(?<=[^。、\\s])以上",
+    "about": "(?:(?<![条契規制予節要集誓公])約|およそ)(?= ?\\0)",
     "almost": "ほぼ",
     "only": "のみ|だけ",
 }
@@ -77,48 +85,52 @@ TRAILING = (
     "だけ",
 )
 
-_HEDGES = """can possible possibility probable potential suggest believe think thought expect estimate appear seem
-    suspect perhaps risk chance would sometimes"""
-_SAYING = "claim say said report according allege accuse believe suspect state argue suggest thought consider rumour"
-_DENIAL = """lack fail refuse deny reject prohibit forbid ban prevent avoid exclude omit ignore skip absent absence
-    free impossible instead rather stop cease disable disallow remove miss optional little few regardless
-    independent empty zero suppress discourage against false decline neglect bar exempt below outside invalid
-    illegal leave block until"""
-_OFTEN = """often usually typically generally commonly common usual typical frequent most many main primary tend
-    normal general widely chiefly principally regularly majority default"""
+_HEDGES = """can possible possibility probable potential suggest believe think thought expect estimate
+appear seem suspect perhaps risk chance would sometimes"""
+_SAYING = """claim say said report according allege accuse believe suspect state argue suggest thought
+    consider rumour"""
+_DENIAL = """lack fail refuse deny reject prohibit forbid ban prevent avoid exclude omit ignore skip
+absent absence free impossible instead rather stop cease disable disallow remove miss optional little
+few regardless independent empty zero suppress discourage against false decline neglect bar exempt below
+outside invalid illegal leave block until"""
+_OFTEN = """often usually typically generally commonly common usual typical frequent most many main
+primary tend normal general widely chiefly principally regularly majority default"""
 _LIMIT = "maximum max limit cap most ceiling peak exceed reach until by within"
-# Mark -> other marks and plain words that can say the same in a rewording.
+# Mark -> other marks (with "~") and plain words that can say the same in a rewording.
 _ALIKE = {
-    "not": (("rarely", "unless", "only"), _DENIAL + " 不 非 無 未 否 禁 欠 難 避 防 除 失 異 困 止 限 拒 皆 別"),
-    "may": (
-        ("alleged", "sometimes", "often"),
-        _HEDGES + " 得 能 allow permit optional option able let free 可 場 考 思 推 恐",
-    ),
-    "alleged": (("may",), _SAYING),
-    "must": ((), "require need mandatory necessary obligatory oblige compulsory requirement only force 必 要 義"),
-    "should": ((), "need recommend advise encourage expect suggest prefer ask urge best discourage advice meant intend"),
-    "at most": (("under",), _LIMIT + " 限 最 超 下 内"),
-    "under": (("at most", "almost"), "below under less fewer lower smaller short 下 満"),
-    "at least": (("over",), "minimum min least from since onward later 超 最 上"),
-    "over": (("at least",), "exceed above over more greater beyond surpass top larger longer higher"),
-    "about": (("almost",), "about around estimate approximate some close near c ca average 程 頃 前 推 ほど くらい"),
-    "almost": (("about", "under", "most"), "close near practically essentially most ほとんど"),
-    "only": (("unless", "not"), "just alone sole single limit restrict exclusive mere merely but confine require 限 唯 しか"),
-    "if": (
-        ("unless", "may"),
-        "when whenever where case provide condition assume once should given with without for whether "
-        "otherwise that which whose who while upon after require depend any",
-    ),
-    "unless": (("if", "not", "only"), "but besides aside save exception until otherwise default"),
-    "often": (("sometimes", "most", "may"), _OFTEN),
-    "sometimes": (("often", "may", "some"), "can some occasional part partial also 可 場 時 得 多 恐 やすい"),
-    "rarely": (("not",), "rare uncommon infrequent few little unusual"),
-    "always": (("all",), "whole entire complete full fully total totally regardless any constant must wholly"),
-    "all": (("always",), "each any whole entire everything everyone both throughout total full every universal"),
-    "some": (("sometimes", "may", "often"), "several certain few number various part many other portion one can"),
-    "most": (("often",), "most majority much bulk many"),
-}  # fmt: skip
-ALIKE = {mark: (frozenset((mark, *marks)), tuple(words.split())) for mark, (marks, words) in _ALIKE.items()}
+    "not": f"~rarely ~unless ~only {_DENIAL} 不 非 無 未 否 禁 欠 難 避 防 除 失 異 困 止 限 拒 皆 別",
+    "may": f"""~alleged ~sometimes ~often {_HEDGES} allow permit optional option able let free
+        可 能 得 場 考 思 推 恐""",
+    "alleged": f"~may {_SAYING}",
+    "must": "require need mandatory necessary obligatory oblige compulsory requirement force 必 要 義",
+    "should": """need recommend advise encourage expect suggest prefer ask urge best discourage advice meant
+        intend""",
+    "at most": f"~under {_LIMIT} 限 最 超 下 内",
+    "under": "~at_most ~almost below under less fewer lower smaller short 下 満",
+    "at least": "~over minimum min least from since onward later 超 最 上",
+    "over": "~at_least exceed above over more greater beyond surpass top larger longer higher",
+    "about": "~almost about around estimate approximate close near c ca average 程 頃 前 推 ほど くらい",
+    "almost": "~about ~under ~most close near practically essentially most ほとんど",
+    "only": """~unless ~not just alone sole single limit restrict exclusive mere merely but confine require
+        限 唯 しか""",
+    "if": """~unless ~may when whenever where case provide condition assume once given with for whether
+        otherwise that which whose who while upon after require depend any""",
+    "unless": "~if ~not ~only but besides aside save exception until otherwise default",
+    "often": f"~sometimes ~most ~may {_OFTEN}",
+    "sometimes": "~often ~may ~some can occasional part partial also 可 場 時 得 多 恐 やすい",
+    "rarely": "~not rare uncommon infrequent few little unusual",
+    "always": "~all whole entire complete full fully total totally regardless any constant wholly",
+    "all": "~always each any whole entire everything everyone both throughout total full universal",
+    "some": "~sometimes ~may ~often several certain few number various part many other portion one can",
+    "most": "~often most majority much bulk many",
+}
+# Mark -> the keys of the tokens that can stand for it.
+ALIKE = {
+    mark: frozenset(
+        key for word in words.split() for key in (f"~{mark}", word.replace("_", " "), word_key(word))
+    )
+    for mark, words in _ALIKE.items()
+}
 
 BOUNDS = frozenset({"at most", "under", "at least", "over", "about"})
 # Leaving these out makes a statement claim more than its source does.

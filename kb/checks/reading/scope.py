@@ -7,7 +7,6 @@ statement is reworded, anything of like meaning in the sentence can.
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 
 from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.marks import ALIKE, BOUNDS, TRAILING
@@ -35,7 +34,7 @@ class _Sides:
         """The first token that a mark governs and the other side has too."""
         tokens = self.text.tokens
         token = tokens[position]
-        trails = token.text.startswith(TRAILING) or token.text.lower().startswith(("or ", "and "))
+        trails = _trails(token)
         clause = self.text.clause(position)
         after, before = range(position + 1, clause.stop), range(position - 1, clause.start - 1, -1)
         if not trails and not after and len(clause) == 1:
@@ -64,7 +63,8 @@ class _Sides:
                         break
                     after = shared_run(tokens, position, theirs, end - 1, 1)
                     fit = before + after - 0.3 * (end - start)
-                    if fit > best and fit >= (1.5 if before and after else 3.5):
+                    governed_side = before if _trails(tokens[position]) else after
+                    if fit > best and (fit >= 1.5 if before and after else governed_side >= 3):
                         best, found = fit, min(start, span.stop - 1)
         return found
 
@@ -74,6 +74,9 @@ class _Sides:
         mine, theirs = self.text.sentence(position), self.other.sentence(gap)
         near = sum(self.text.tokens[at].mark == mark for at in mine if abs(at - position) < _CLOSE)
         if sum(self.other.tokens[at].mark == mark for at in theirs if abs(at - gap) < _CLOSE) >= near:
+            return True
+        beside = {self.text.tokens[position + step].key for step in (-1, 1)}
+        if self.says(gap, mark) and self.other.tokens[gap].key not in beside:
             return True
         spare = Counter(self.other.tokens[at].key for at in theirs)
         spare.subtract(self.text.tokens[at].key for at in mine if at != position)
@@ -107,7 +110,7 @@ class _Sides:
 
     def says(self, place: int, mark: str) -> bool:
         token = self.other.tokens[place]
-        if token.mark in ALIKE[mark][0] or token.key in _alike_keys(mark):
+        if token.key in ALIKE[mark]:
             return True
         return mark in ("not", "unless") and _is_negative_word(token, self.text)
 
@@ -150,7 +153,8 @@ def added_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
         mark, following = said.tokens[at].mark, said.tokens[at + 1]
         is_cell = pair.claim.role == "row" and following.opens
         is_rounding = mark in (*BOUNDS, "almost") and following.figure and following.key not in source.places
-        if mark not in marks or is_cell or is_rounding:
+        is_prohibition = mark == "may" and following.mark == "not"
+        if mark not in marks or is_cell or is_rounding or is_prohibition:
             continue
         sides = _Sides(said, source, pair.matches)
         if any(
@@ -158,12 +162,15 @@ def added_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
         ):
             continue  # a lead-in may qualify every item under it
         gap, head = sides.gap(at), sides.governed(at)
-        if gap is not None and (mark == "not" or pair.language != "ja" or pair.copied >= 0.75):
+        if mark == "not" and head and _is_affirmed(sides, at, head):
+            yield at
+        elif gap is not None and (mark == "not" or pair.language != "ja" or pair.copied >= 0.75):
             if not sides.is_answered_at(at, gap):
                 yield at
         elif mark == "not" and not (pair.claim.inferred and head is None):
-            sentences = pair.used if head is None else {source.sentence_of[pair.matches[head]], pair.used[0]}
-            if not sides.is_answered_in(at, (place for n in sentences for place in source.sentences[n])):
+            firm = head is not None and pair.nearness(head, pair.matches[head]) >= 1
+            anywhere = (place for n in pair.used for place in source.sentences[n])
+            if not sides.is_answered_in(at, _around(pair, at, head) if head and firm else anywhere):
                 yield at
         elif (
             mark not in _FREELY_ADDED
@@ -172,6 +179,36 @@ def added_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
             and not sides.is_answered_in(at, (place for n in pair.used for place in source.sentences[n]))
         ):
             yield at
+
+
+def _trails(mark: Token) -> bool:
+    return mark.text.startswith(TRAILING) or mark.text.lower().startswith(("or ", "and "))
+
+
+def _is_affirmed(sides: _Sides, at: int, head: int) -> bool:
+    """Whether the source has the negated phrase in a positive clause, and negates its verb only elsewhere."""
+    said, source = sides.text, sides.other
+    runs: dict[bool, float] = {}
+    for place in source.places.get(said.tokens[head].key, ()):
+        negated = any(sides.says(near, "not") for near in source.clause(place))
+        run = shared_run(said.tokens, head, source.tokens, place, 1)
+        runs[negated] = max(runs.get(negated, 0), run)
+    return head > at and said.tokens[head].kind == "word" and runs.get(False, 0) >= 1 and runs.get(True) == 0
+
+
+def _around(pair: Alignment, at: int, head: int) -> Iterator[int]:
+    """The part of the source where the counterpart of the statement's negation would be."""
+    source, place = pair.source, pair.matches[head]
+    if pair.language == "ja":  # its sentences are long, and a negation closes its own clause
+        yield from range(
+            source.clause(place).start, min(source.clause(place).stop + _CLOSE, len(source.tokens))
+        )
+        return
+    subject = pair.matches.get(pair.said.next_content(at, -1) or 0, place)
+    for sentence in {source.sentence_of[place], source.sentence_of[subject], pair.used[0]}:
+        for near in source.sentences[sentence]:
+            if source.tokens[near].mark or min(abs(near - place), abs(near - subject)) <= 2 * _CLOSE:
+                yield near
 
 
 def _denies_list(pair: Alignment, place: int) -> bool:
@@ -212,12 +249,6 @@ def _is_also_unmarked(pair: Alignment, at: int, head: int, mark: str, exactly: b
         and all(source.tokens[p].mark != mark for p in source.clause(place))
         for place in source.places[source.tokens[head].key]
     )
-
-
-@cache
-def _alike_keys(mark: str) -> frozenset[str]:
-    words = ALIKE[mark][1]
-    return frozenset([*words, *map(word_key, words)])
 
 
 def _is_negative_word(token: Token, other: Text) -> bool:

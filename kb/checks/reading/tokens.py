@@ -62,7 +62,8 @@ def _pattern(language: str) -> tuple[re.Pattern[str], list[str]]:
         rf"{named}(?P<initials>(?:[A-Za-z]\.){{2,}})|(?P<not>n't\b)"
         rf"|(?P<word>{_LETTER}+?(?=n't\b)|{_LETTER}+(?:\+\+|#(?!\w))?)"
         rf"|(?P<kana>[ァ-ヺー]{{2,}})|(?P<filler>[ぁ-ん](?:(?!{any_mark})[ぁ-ん])*)|(?P<letter>[{UNSPACED}])"
-        r"|(?P<stop>[.!?]+(?=[\"')\]]*(?:\s|$|\[))|[。\n])|(?P<pause>[,;:()|、—]| - )|(?P<tick>`+)|(?P<sign>[<>]=?|[≤≥≈~])"
+        r"|(?P<stop>[.!?]+(?=[\"')\]]*(?:\s|$|\[))|[。\n])"
+        r"|(?P<pause>[,;:()|、—]| - )|(?P<tick>`+)|(?P<sign>[<>]=?|[≤≥≈~])"
     ), list(table)
 
 
@@ -214,7 +215,8 @@ def _is_no_mark(token: Token, following: Token) -> bool:
         return True
     if token.line.startswith("up to ", token.start):
         return not re.match(
-            r"\W?\d|an? |about|around|half|one|t[whe]|f[oi]|s[ie]|e[il]|nin", token.line[token.end + 4 :]
+            r"\W?\d|an? |about|around|half|one|t(?:w|en|hr|hi|hou)|f[oi]|s[ie]|e[il]|nin",
+            token.line[token.end + 4 :],
         )
     return token.line[token.end : token.end + 1] == "-" and token.text.lower() not in ("not", "no", "never")
 

@@ -12,7 +12,7 @@ from kb.checks.rules.names import forms_of, is_name_like
 
 # How much better another figure or name must fit the statement's wording than the one it gives.
 _FIGURE_MARGIN = 1.0
-_NAME_MARGIN = 1.5
+_NAME_MARGIN = 2.5
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
@@ -22,6 +22,29 @@ def check(pair: Alignment) -> Iterator[Finding]:
             f'"{pair.said.tokens[at].text}" belongs to something else. Here the source has '
             f'"{pair.source.tokens[place].text}": "{pair.source.quote(place)}".',
         )
+    for at in pair.content:
+        if _is_stray(pair, at):
+            quote = pair.source.quote(sources_of(pair, at)[0])
+            yield Finding(
+                "attachment", f'"{pair.said.tokens[at].text}" belongs to something else: "{quote}".'
+            )
+
+
+def _is_stray(pair: Alignment, at: int) -> bool:
+    """Whether the source has a quantity only in sentences that share nothing else with the statement."""
+    figure, source = pair.said.tokens[at].figure, pair.source
+    if not figure or figure.loose or figure.spelled or figure.date or figure.is_year:
+        return False
+    if figure.key in pair.asked.places or any(figure.equals(each.result) for each in pair.calculations):
+        return False
+    others = {source.tokens[place].key for other, place in pair.matches.items() if other != at} - {figure.key}
+    places = sources_of(pair, at)
+    return bool(places and others) and not any(
+        place >= source.context_start
+        or len(source.sentence(place)) <= 3
+        or any(source.tokens[near].key in others for near in source.sentence(place))
+        for place in places
+    )
 
 
 def misplaced(pair: Alignment) -> Iterator[tuple[int, int]]:
@@ -49,8 +72,19 @@ def misplaced(pair: Alignment) -> Iterator[tuple[int, int]]:
             and _is_rival(pair, at, place, own)
             and not _has_moved(pair, at, place, home)
         ]
+        if pair.said.tokens[at - 1].header and not any(_is_under_column(pair, at, place) for place in own):
+            rivals += [(fit, place) for place in others if token.figure and _is_under_column(pair, at, place)]
         if rivals:
             yield at, max(rivals)[1]
+
+
+def _is_under_column(pair: Alignment, at: int, place: int) -> bool:
+    """Whether the source gives this figure as, say, "a load of 40", and the cell is under "Load"."""
+    before = pair.source.next_content(place, -1)
+    same_subject = pair.source.sentence_of[place] == pair.used[0]
+    return (
+        same_subject and before is not None and pair.source.tokens[before].key == pair.said.tokens[at - 1].key
+    )
 
 
 def _is_rival(pair: Alignment, at: int, place: int, own: list[int]) -> bool:
@@ -64,7 +98,7 @@ def _is_rival(pair: Alignment, at: int, place: int, own: list[int]) -> bool:
     if token.figure and rival.figure:
         # "5 miles (8 km)" gives one quantity twice.
         converted = token.figure.unit != rival.figure.unit and any(abs(other - place) == 1 for other in own)
-        return _are_alike(token.figure, rival.figure) and not converted
+        return (_are_alike(token.figure, rival.figure) or after >= 2) and not converted
     if token.kind != rival.kind or max(own) >= source.context_start:
         return False
     return before + after >= (1.4 if before and after else 2) and not any(

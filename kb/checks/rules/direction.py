@@ -35,6 +35,8 @@ def check(pair: Alignment) -> Iterator[Finding]:
         own = max((pair.fit(at, p) for other in alike for p in _places(pair, other)), default=0.0)
         if fit < own + _MARGIN or _is_negated(pair, at, place):
             continue
+        if not _same_object(pair, at, place) and any(pair.runs(at, p)[1] >= 1 for p in _places(pair, key)):
+            continue
         # "A came before B" may become "B came after A", but then what follows the word changes too.
         if not token.weight and not _same_object(pair, at, place):
             continue

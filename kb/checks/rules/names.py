@@ -93,7 +93,7 @@ def _takes_a_names_place(pair: Alignment, at: int) -> bool:
     return any(
         other.kind == token.kind
         and is_name_like(other)
-        and (sum(pair.runs(at, place)) >= 1 if _is_katakana(token) else pair.runs(at, place)[1] >= 1)
+        and (sum(pair.runs(at, place)) >= 1.4 if _is_katakana(token) else pair.runs(at, place)[1] >= 1)
         and (other.key not in pair.said.places or sum(pair.runs(at, place)) >= 2)
         for place, other in enumerate(pair.source.tokens)
     )

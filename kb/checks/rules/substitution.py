@@ -12,6 +12,13 @@ _LONGEST_SWAP = 4
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
+    if swap := find_swap(pair):
+        old, new = swap
+        yield Finding("substitution", f'"{new}" stands where the source has "{old}": "{pair.closest()}".')
+
+
+def find_swap(pair: Alignment) -> tuple[str, str] | None:
+    """The source's words, and those that took their place."""
     said, source = pair.said, pair.source
     novel = [at for at in pair.novel if said.tokens[at].weight >= 0.5]
     if (
@@ -19,23 +26,20 @@ def check(pair: Alignment) -> Iterator[Finding]:
         or sum(said.tokens[at].weight for at in novel) > _MOST_NOVELTY
         or pair.copied < _LEAST_COPIED
     ):
-        return
+        return None
     first, last = novel[0], novel[-1]
     if last - first >= _LONGEST_SWAP or any(
         said.tokens[at].kind == "name" and not said.tokens[at].initial for at in novel
     ):
-        return
+        return None
     for sentence in pair.used[:2]:
         span = source.sentences[sentence]
         for start in span:
             before = pair.runs(first, start)[0]
             for end in range(start, min(start + _LONGEST_SWAP, span.stop)) if before else ():
-                after = pair.runs(last, end)[1]
+                closes = said.tokens[last + 1].opens and source.tokens[end + 1].opens
+                after = pair.runs(last, end)[1] or 0.4 * closes
                 gone = any(t.weight and t.key not in said.places for t in source.tokens[start : end + 1])
                 if after and before + after >= 1.4 and gone:
-                    yield Finding(
-                        "substitution",
-                        f'"{excerpt(said.tokens, first, last)}" stands where the source has '
-                        f'"{excerpt(source.tokens, start, end)}": "{source.quote(start)}".',
-                    )
-                    return
+                    return excerpt(source.tokens, start, end), excerpt(said.tokens, first, last)
+    return None

@@ -44,7 +44,7 @@ def _says_only_new(pair: Alignment) -> bool:
     """Whether the names are the source's, but nothing that is said of them is."""
     tokens = pair.said.tokens
     words = [at for at in pair.content if tokens[at].kind == "word" and tokens[at].weight == 1]
-    anchored = any(tokens[at].kind in ("letter", "figure", "identifier") for at in pair.content)
+    anchored = any(tokens[at].kind in ("letter", "identifier") for at in pair.content)
     return bool(words) and not anchored and pair.claim.role != "row" and set(words) <= set(pair.novel)
 
 

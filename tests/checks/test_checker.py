@@ -1,0 +1,151 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kb.checks.changes import compare, loses_fact
+from kb.checks.checker import Checker
+from kb.checks.model import Claim, Evidence
+from kb.checks.nli import focus
+from kb.errors import UsageError
+from kb.workspace.settings import CheckSettings
+
+EVIDENCE = (Evidence("The crane doesn’t lift boats."), Evidence("The crane lifts 40 t of cargo."))
+QUOTED = Claim("The crane lifts 40 t of cargo.", EVIDENCE)
+REWORDED = Claim("The crane can hoist 40 tonnes of cargo.", EVIDENCE)
+ALTERED = Claim("The crane lifts 50 t of cargo.", EVIDENCE)
+TRANSLATED = Claim("クレーンは40トンの貨物を持ち上げる。", EVIDENCE)
+
+
+def outcome(verdict):
+    return verdict.level or [finding.rule for finding in verdict.findings]
+
+
+def check(claim, **options):
+    return outcome(Checker(CheckSettings(**options)).check(claim))
+
+
+def test_only_whole_passages_are_quoted():
+    assert check(Claim("The crane doesn't lift  boats. The crane lifts 40 t of cargo", EVIDENCE)) == "quoted"
+    assert check(Claim("The crane lifts 40 t", EVIDENCE)) == "checked"
+    assert check(Claim("lift boats.", EVIDENCE)) == ["negation"]
+
+
+def test_a_statement_needs_evidence():
+    assert check(Claim("The crane lifts.", ())) == ["citation"]
+
+
+def test_level_quote_takes_quotes_and_labels_only():
+    assert check(QUOTED, level="quote") == "quoted"
+    assert check(REWORDED, level="quote") == ["quote"]
+    assert check(Claim("Capacity", EVIDENCE, "label"), level="quote") == "checked"
+
+
+@pytest.mark.parametrize(("answer", "expected"), [(True, "entailed"), (False, ["entailment"])])
+def test_the_judge_is_asked_once_about_what_passed_the_rules(answer, expected):
+    calls = []
+
+    def judge(pairs):
+        calls.append([hypothesis for _, hypothesis in pairs])
+        return [answer] * len(pairs)
+
+    verdicts = Checker(CheckSettings(level="entail"), judge).check_all(
+        [QUOTED, REWORDED, ALTERED, TRANSLATED]
+    )
+    assert list(map(outcome, verdicts)) == ["quoted", expected, ["number"], expected]
+    assert calls == [[REWORDED.text, TRANSLATED.text]]
+
+
+def test_a_missing_or_failing_judge_passes_nothing():
+    def judge(pairs):
+        raise ConnectionError
+
+    assert check(REWORDED, level="entail") == ["entailment"]
+    with pytest.raises(ConnectionError):
+        Checker(CheckSettings(level="entail"), judge).check(REWORDED)
+
+
+def test_a_translation_needs_the_judge_and_keeps_its_figures():
+    assert check(TRANSLATED) == ["translation"]
+    assert check(Claim("Der Kran hebt 40 t Fracht und ist nicht für die Boote.", EVIDENCE)) == ["translation"]
+    assert check(
+        Claim("The crane lifts 40 t at Kobe.", (Evidence("神戸のクレーンは40トンを持ち上げる。"),))
+    ) == ["translation"]
+    assert check(Claim("クレーンは50トンの貨物を持ち上げる。", EVIDENCE)) == ["number"]
+    assert check(Claim("クレーンの能力", EVIDENCE, "label")) == "checked"
+
+
+def test_policy_holds_for_quotes_and_does_not_repeat_the_text():
+    checker = Checker(CheckSettings(forbidden=("Project Heron",)))
+    key = "ghp_" + "a1B2c3D4e5F6" * 3
+    for text, rule, hidden in (
+        (f"The token is {key}.", "secret", key),
+        ("Project Heron is late.", "forbidden", "Heron"),
+    ):
+        (finding,) = checker.check(Claim(text, (Evidence(text),))).findings
+        assert finding.rule == rule and hidden not in finding.message
+
+
+def test_the_moderator_screens_quotes_too():
+    checker = Checker(
+        CheckSettings(), moderator=lambda texts: [["violence"] * ("lifts" in text) for text in texts]
+    )
+    assert list(map(outcome, checker.check_all([QUOTED, REWORDED]))) == [["moderation"], "checked"]
+
+
+def test_an_unknown_plugin_is_a_usage_error():
+    with pytest.raises(UsageError, match=r"installed: .*beancount"):
+        Checker(CheckSettings(plugins=("os:system",)))
+
+
+ENTRY = '2024-05-02 * "Rope"\n  Expenses:Gear  30.00 USD\n  Assets:Cash  -30.00 USD\n'
+
+
+@pytest.mark.parametrize(
+    ("entry", "problem"),
+    [
+        (ENTRY.replace("-30.00", "-3.00"), "does not balance"),
+        (ENTRY.replace("Assets:Cash", "Assets:Gear"), "uses Assets:Gear"),
+        (ENTRY + "\n" + ENTRY, "is a duplicate"),
+        (ENTRY.replace('"Rope"', '"Rope'), "is not valid"),
+    ],
+)
+def test_beancount(entry, problem):
+    pytest.importorskip("beancount")
+    evidence = (Evidence("On 2024-05-02 we paid $30 for rope, from Assets:Cash to Expenses:Gear."),)
+
+    def messages(text, plugins):
+        verdict = Checker(CheckSettings(plugins=plugins)).check(
+            Claim(text, evidence, "code", language="beancount")
+        )
+        return " ".join(finding.message for finding in verdict.findings)
+
+    assert not messages(ENTRY, ("beancount",))
+    assert problem in messages(entry, ("beancount",))
+    assert problem not in messages(entry, ())
+
+
+def test_a_long_premise_is_narrowed_to_whole_sentences():
+    premise = "Gulls nest on the roof. " * 200 + "The crane does not lift boats. " + "Seals bask. " * 200
+    narrowed = focus(premise, "The crane lifts boats.")
+    assert "The crane does not lift boats." in narrowed and len(narrowed) < len(premise) / 4
+
+
+PIECES = """not no only if up to about may 1 40 2019 1,200 3.10 1.2.3 1/0 1e99 ½ ² ٣ - + / = ( ) $ % t
+km May March one half crane North U.S. İ ß ` " | . , : ; < ~ _ --x http://a.b 約 万 三 年 月 ない 以上
+クレーン 港 。 「 」 平成 [1] n't"""
+TEXTS = st.lists(
+    st.sampled_from([*PIECES.split(), " ", " ", " ", " | ", "\n", "\0", "9" * 5000]), max_size=12
+)
+TEXTS = st.one_of(TEXTS.map("".join), TEXTS.map(" ".join), st.text(max_size=20))
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(TEXTS, TEXTS, TEXTS, st.sampled_from(["statement", "row", "label", "code", "gap"]), st.booleans())
+def test_any_text_gets_a_verdict(text, passage, context, role, inferred):
+    evidence = (Evidence(passage, context),)
+    verdict = Checker(CheckSettings()).check(
+        Claim(text, evidence, role, inferred, context, ("a", "b"), "python")
+    )
+    assert (verdict.level is None) == bool(verdict.findings)
+    assert not loses_fact(text, text, evidence)
+    assert {change.old for change in compare([text], [passage])} <= {text, ""}

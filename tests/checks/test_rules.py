@@ -1,0 +1,264 @@
+"""Each case is a source, statements that say the same, and statements that break one rule."""
+
+import pytest
+
+from kb.checks.checker import Checker
+from kb.checks.model import Claim, Evidence
+from kb.workspace.settings import CheckSettings
+
+# A block starts with its passages. Then "ok:" is a faithful statement, and "RULE:" one that the rule stops.
+CASES = """
+The dough takes 200 g of flour and 15 g of salt.
+ok: The dough needs 15 grams of salt and 200 grams of flour.
+ok: The dough takes 0.2 kg of flour.
+number: The dough takes 800 g of flour.
+number: The dough takes 200 kg of flour.
+attachment: The dough takes 15 g of flour and 200 g of salt.
+negation: The dough does not take 200 g of flour.
+
+The port handled 1,234,567 containers and earned $3.5 million from three berths.
+ok: The port earned $3,500,000 from 3 berths.
+ok: The port handled about 1.2 million containers.
+number: The port handled 1.2 million containers.
+number: The port earned €3.5 million.
+number: The port earned $3.5 billion.
+number: The port earned $3.5 million from four berths.
+
+The store is kept at -18 °C, and its doors are 2 to 3 m wide.
+ok: The store is held at −18 degrees Celsius.
+ok: Its doors are between 2 m and 3 m wide.
+number: The store is kept at 18 °C.
+number: The store is kept at -18 °F.
+
+The lock opened on 2019-03-04 and closed for repairs on 9 June 2021.
+ok: The lock opened on March 4, 2019.
+ok: The lock closed for repairs in June 2021.
+date: The lock opened on 4 April 2019.
+date: The lock opened on 9 March 2019.
+attachment: The lock opened in 2021.
+
+The loader needs Python 3.10 and libfoo 2.4.1.
+ok: Python 3.10 is needed by the loader.
+number: The loader needs Python 3.1.
+number: The loader needs libfoo 2.4.2.
+
+Mara Voss founded the Harbour Trust in Norway. // Ivo Brandt audited its accounts.
+ok: The Harbour Trust was founded by Mara Voss.
+ok: Voss established the Norwegian Harbour Trust, whose accounts Brandt audited.
+name: Mara Lind founded the Harbour Trust.
+name: Lind founded the Harbour Trust in Norway.
+name: Mara Voss founded the Harbour Trust in Sweden.
+attachment: Ivo Brandt founded the Harbour Trust in Norway.
+support: Mara Voss is a violinist.
+support: Mara Voss founded the Harbour Trust in Norway after selling her bakery to pay gambling debts.
+
+The pilot called the channel "too narrow for tankers" in her report.
+ok: In her report the pilot described the channel as "too narrow for tankers".
+quotation: The pilot called the channel "too shallow for tankers" in her report.
+
+Run `tide sync --dry-run` to read max_depth from https://example.org/tides.
+ok: `tide sync --dry-run` reads max_depth from https://example.org/tides.
+code: Run `tide sync --force` to read max_depth.
+identifier: Run `tide sync --dry-run` to read min_depth.
+url: Run `tide sync --dry-run` to read max_depth from https://example.org/tide.
+
+The ferry does not carry lorries, but it carries bicycles.
+ok: The ferry carries bicycles.
+ok: The ferry carries no lorries.
+ok: Lorries aren't carried by the ferry.
+negation: The ferry carries lorries.
+negation: The ferry does not carry bicycles.
+
+It is not true that the bridge closes in winter.
+negation: The bridge closes in winter.
+
+Smoking is not allowed on the quay.
+ok: Smoking is forbidden on the quay.
+negation: Smoking is allowed on the quay.
+
+Exports rose by 4% before the strike, which was legal.
+ok: Exports increased by 4 percent before the strike.
+direction: Exports fell by 4% before the strike.
+direction: Exports rose by 4% after the strike.
+direction: Exports rose by 4% before the strike, which was illegal.
+
+The crane lifts up to 40 t. // The dye may cause rashes. // The mate allegedly forged the log.
+ok: The crane lifts at most 40 tonnes.
+ok: The dye can cause rashes.
+qualifier: The crane lifts 40 t.
+qualifier: The crane lifts at least 40 t.
+qualifier: The dye causes rashes.
+qualifier: The mate forged the log.
+
+The harbour master refunds the deposit only if the berth is clean.
+ok: The deposit is refunded by the harbour master only when the berth is clean.
+qualifier: The harbour master refunds the deposit if the berth is clean.
+qualifier: The harbour master refunds the deposit.
+
+Crews should wear helmets on the upper deck.
+qualifier: Crews must wear helmets on the upper deck.
+
+The old lighthouse is built of granite from the island.
+ok: The old lighthouse is made of granite from the island.
+substitution: The old lighthouse is built of timber from the island.
+substitution: The old lighthouse is built of granite from the quarry.
+support: Penguins migrate across frozen seas.
+
+Tolls were raised in the late 1950s and early 1960s for the second time, at one of the locks.
+ok: Tolls were raised in the early 1960s.
+direction: Tolls were raised in the early 1950s.
+
+Ivo Brandt (born 2 May 1961) is a pilot.
+ok: Brandt was born on 2 May 1961.
+support: Brandt graduated on 2 May 1961.
+
+The survey counted seals along the northern shore. // A ticket for the museum costs 75 in cash.
+attachment: The survey counted 75 seals.
+
+この港は1998年4月に開港し、年間約3万人が利用している。 // 大型船は夜間に入港できない。
+ok: この港は平成10年4月に開港しました。
+ok: 年間およそ30,000人がこの港を利用しています。
+ok: 夜間、大型船は入港できません。
+number: この港は年間約5万人が利用している。
+date: この港は1998年5月に開港した。
+qualifier: この港は年間3万人が利用している。
+negation: 大型船は夜間に入港できる。
+negation: この港は1998年4月に開港しなかった。
+support: 山頂の神社では毎朝祭礼が催される。
+
+灯台はマルティネスが設計し、翌年から漁獲量が増加した。
+name: 灯台はロドリゲスが設計した。
+direction: 灯台はマルティネスが設計し、翌年から漁獲量が減少した。
+
+Der Kran ist nicht für mehr als 1.200,5 kg zugelassen und steht auf dem Kai.
+ok: Der Kran steht auf dem Kai und ist nicht für mehr als 1200,5 kg zugelassen.
+number: Der Kran ist nicht für mehr als 1.300,5 kg zugelassen.
+negation: Der Kran ist für mehr als 1.200,5 kg zugelassen und steht auf dem Kai.
+"""
+CHECKER = Checker(CheckSettings())
+
+
+def cases():
+    for block in CASES.strip().split("\n\n"):
+        source, *lines = block.splitlines()
+        for line in lines:
+            rule, text = line.split(": ", 1)
+            yield pytest.param(tuple(map(Evidence, source.split(" // "))), rule, text, id=line)
+
+
+def broken(text, *evidence, **fields):
+    return {finding.rule for finding in CHECKER.check(Claim(text, evidence, **fields)).findings}
+
+
+@pytest.mark.parametrize(("evidence", "rule", "text"), list(cases()))
+def test_statement(evidence, rule, text):
+    if rule == "ok":
+        assert CHECKER.check(Claim(text, evidence)).findings == ()
+    else:
+        assert rule in broken(text, *evidence)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "rule", "text"), [case for case in cases() if case.values[1] not in ("ok", "support")]
+)
+def test_marking_an_altered_fact_as_inferred_does_not_help(evidence, rule, text):
+    assert broken(text, *evidence, inferred=True)
+
+
+def test_a_finding_says_what_the_source_says():
+    (finding,) = CHECKER.check(
+        Claim("The dough takes 800 g.", (Evidence("The dough takes 200 g."),))
+    ).findings
+    assert "800 g" in finding.message and "200 g" in finding.message
+
+
+def test_context_is_evidence():
+    text = "Memo 12 (2005), now superseded, allows only version 1.2."
+    passage = "Only version 1.2 is allowed."
+    assert not broken(text, Evidence(passage, "Memo 12 (2005; status: Superseded)"))
+    assert broken(text, Evidence(passage))
+
+
+def test_a_lead_in_negates_its_items():
+    item = Evidence("frozen fish", "The ferry does not carry:")
+    assert broken("The ferry carries frozen fish.", item) == {"negation"}
+    assert not broken("The ferry does not carry frozen fish.", item)
+
+
+def test_a_cell_belongs_to_its_column():
+    row = Evidence("Atlas | 40 | 25", "Cranes\nCrane | Load | Reach")
+    columns = ("Crane", "Reach", "Load")
+    assert not broken("Atlas | 25 | 40", row, role="row", columns=columns)
+    assert broken(
+        "Atlas | 40 | 25", Evidence("Atlas has a load of 40 and a reach of 25."), role="row", columns=columns
+    )
+    assert broken("Atlas | 40 | 25", row, role="row", columns=columns)
+    assert not broken("Atlas has a load of 40.", row)
+    assert broken("Atlas has a load of 25.", row) == {"attachment"}
+
+
+CRANES = (Evidence("The north crane lifts 40 t."), Evidence("The south crane lifts 25 t."))
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        ("The north crane lifts 15 t more (40 - 25 = 15).", set()),
+        ("Together the cranes lift 65 t (40 t + 25 t = 65 t).", set()),
+        ("The north crane lifts 60% more ((40 - 25) / 25 = 60%).", set()),
+        ("The cranes lift 32.5 t on average ((40+25)/2 = 32.5).", set()),
+        ("The north crane lifts 16 t more (40 - 25 = 16).", {"arithmetic"}),
+        ("The north crane lifts 20 t more (45 - 25 = 20).", {"arithmetic"}),
+        ("The north crane lifts 17 t more (40 - 25 = 15).", {"number"}),
+        ("The north crane lifts 15 kg more (40 - 25 = 15).", {"number"}),
+        ("The north crane lifts 15 t more.", {"number"}),
+        ("The north crane lifts more (40 / (25 - 25) = 1).", {"arithmetic"}),
+        ("The north crane is the better choice for heavy lifts.", set()),
+        ("Penguins migrate across frozen seas.", {"support"}),
+    ],
+)
+def test_inference(text, rules):
+    assert broken(text, *CRANES, inferred=True) == rules
+
+
+def test_only_an_inference_may_use_the_questions_figures():
+    text, question = "So the north crane can lift a load of 30 t.", "Which crane can lift a load of 30 t?"
+    assert not broken(text, *CRANES, inferred=True, question=question)
+    assert "number" in broken(text, *CRANES, question=question)
+
+
+def test_a_label_is_free_but_for_figures_and_names():
+    assert not broken("Capacity and siting", *CRANES, role="label")
+    assert broken("Cranes of 90 t", *CRANES, role="label") == {"number"}
+    assert broken("The cranes of Rotterdam", *CRANES, role="label") == {"name"}
+
+
+def test_a_gap_asserts_nothing():
+    fields = {"role": "gap", "question": "Who built the Atlas crane?"}
+    assert not broken("The sources do not say who built the Atlas crane.", **fields)
+    assert not broken("資料には製造者の記載がありません。", **fields)
+    assert broken("The sources do not say who built it, but it is unsafe.", **fields) == {"gap"}
+    assert broken("The crane is not safe.", **fields) == {"gap"}
+
+
+@pytest.mark.parametrize(
+    ("language", "good", "bad"),
+    [
+        ("json", '{"depth": 12}', '{"depth": 12,}'),
+        ("yaml", "depth: 12", "depth: [12"),
+        ("toml", "depth = 12", "depth: 12"),
+        ("python", "depth = 12", "depth = (12"),
+    ],
+)
+def test_a_block_parses_and_invents_nothing(language, good, bad):
+    source, fields = Evidence("Set depth to 12."), {"role": "code", "language": language}
+    assert not broken(good, source, **fields)
+    assert broken(bad, source, **fields) == {"syntax"}
+    assert broken(good.replace("12", "13"), source, **fields) == {"code"}
+    assert broken(good.replace("depth", "width"), source, **fields) == {"code"}
+
+
+def test_values_swapped_between_lines_of_code():
+    assert broken("low = 9\nhigh = 1", Evidence("low = 1\nhigh = 9"), role="code", language="toml") == {
+        "code"
+    }
