@@ -30,7 +30,7 @@ def test_a_healthy_server_passes_with_one_call(link):
         (error(404, "model not found"), 8192, ModelSettings("herron"), "model", "such as heron, albatross"),
         (error(401, "No."), 8192, ModelSettings("heron"), "model", "OPENAI_API_KEY"),
         (chat("Hello!"), 8192, ModelSettings("heron"), "json", "stronger model"),
-        (GOOD, 1024, ModelSettings("heron"), "context", "at least 2048"),
+        (GOOD, 1024, ModelSettings("heron"), "context", "at least 2000"),
         (GOOD, 4096, ModelSettings("heron", context_tokens=8192), "context", "holds 4096"),
     ],
 )

@@ -5,14 +5,13 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from kb.engines.exchange import BadReply, ServerError
+from kb.engines.recipe import SMALLEST_CONTEXT
 from kb.engines.server.client import PROBE, Server
 from kb.text.printable import shorten
 from kb.workspace.environment import Environment
 from kb.workspace.settings import ModelSettings
 
 Finding = tuple[str, bool, str]  # name, whether all is well, one line
-
-SMALLEST_WINDOW = 2048
 
 _JSON_MODES = {
     "json_schema": "The server accepts a JSON schema, and the reply was JSON.",
@@ -53,13 +52,13 @@ def _with_nearest(message: str, name: str, offered: list[str]) -> str:
 def _context(chosen: int, detected: int | None) -> Finding:
     size = chosen or detected
     if not size:
-        return "context", True, "Unknown. If the model holds under 8192 tokens, set model.context_tokens."
+        return "context", True, "Unknown. If the model holds under 9000 tokens, set model.context_tokens."
     if detected and chosen > detected:
         return (
             "context",
             False,
             f"model.context_tokens is {chosen}, but the server holds {detected}. Lower it.",
         )
-    if size < SMALLEST_WINDOW:
-        return "context", False, f"{size} tokens is too few. Give the model at least {SMALLEST_WINDOW}."
+    if size < SMALLEST_CONTEXT:
+        return "context", False, f"{size} tokens is too few. Give the model at least {SMALLEST_CONTEXT}."
     return "context", True, f"{size} tokens, {'from model.context_tokens' if chosen else 'says the server'}."
