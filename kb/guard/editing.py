@@ -4,17 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from kb.checks.changes import compare
 from kb.compiler.build import instructions_fingerprint
 from kb.drafting.assembly import Written, assemble, cited
-from kb.drafting.evidence import claim_of, evidence_of
 from kb.drafting.writer import Writer
 from kb.engines.exchange import BadReply, Pending
 from kb.engines.model import Brief, Draft
 from kb.errors import KbError, Refused, UsageError
 from kb.guard.limit import write_round
 from kb.guard.publish import Update
-from kb.guard.strict import Unsupported, checked_whole, refuse_changed_evidence, with_evidence
+from kb.guard.strict import Unsupported, checked_whole, lost_facts, refuse_changed_evidence, with_evidence
 from kb.pages.linking import insert_links
 from kb.pages.model import Page
 from kb.pages.parse import parse
@@ -22,7 +20,6 @@ from kb.pages.questions import without_questions
 from kb.query.history import Errand, add_errand, drop_errand
 from kb.results import Write
 from kb.session import Session
-from kb.text.printable import shorten
 from kb.text.secrets import mask_secrets
 from kb.workspace.layout import read_text
 from kb.workspace.requests import Request, load_requests
@@ -148,7 +145,7 @@ def _edited(
         raise Unsupported(
             f"The edit of {record.path} would leave it empty. To drop a topic, list it in topics.ignore."
         )
-    if not allow_loss and (lost := _lost(writer, old, new)):
+    if not allow_loss and (lost := lost_facts(writer, old, new)):
         raise Refused(
             f"{record.path} would lose statements. Repeat with --allow-loss if that is meant:", lost
         )
@@ -164,22 +161,3 @@ def _edited(
     return Written(
         text, record._replace(hashes=[*record.hashes[:1], *made.hashes], description=made.description)
     )
-
-
-def _lost(writer: Writer, old: Page, new: Page) -> list[str]:
-    """The facts that the edit drops. Dropping what raw never supported is no loss."""
-    resolved = writer.library.resolve(old.footnotes)
-    cards = writer.library.cards(resolved.values())
-    sound = set()
-    for block in old.blocks:
-        for each in () if block.form == "heading" else block.statements:
-            evidence = [
-                evidence_of(resolved[c], cards[resolved[c].source]) for c in each.cites if c in resolved
-            ]
-            verdict = writer.checker.check_by_rules(claim_of(block, each, evidence, old.title))
-            if all(finding.rule == "translation" for finding in verdict.findings):
-                sound.add(each.text)
-    changes = compare([each.text for each in old.statements()], [each.text for each in new.statements()])
-    return [
-        shorten(each.old, 200) for each in changes if each.kind in ("lost", "altered") and each.old in sound
-    ]

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from kb.drafting.evidence import with_full_cites
+from kb.checks.changes import compare
+from kb.drafting.evidence import claim_of, evidence_of, with_full_cites
 from kb.drafting.gate import Gate
 from kb.drafting.writer import Writer
 from kb.engines.model import Brief, Draft
@@ -10,6 +11,7 @@ from kb.errors import Refused
 from kb.guard.survey import refusal, survey
 from kb.pages.model import Page
 from kb.session import Session
+from kb.text.printable import shorten
 
 _CANDIDATES = 6
 
@@ -55,3 +57,22 @@ def refuse_changed_evidence(session: Session, sources: set[str]) -> dict[str, st
     if (changed := sorted(sources.intersection(raw.changed))) and not session.settings.raw.accept_changes:
         raise refusal(changed)
     return raw.found
+
+
+def lost_facts(writer: Writer, old: Page, new: Page) -> list[str]:
+    """The facts that `new` drops. Dropping what raw never supported is no loss."""
+    resolved = writer.library.resolve(old.footnotes)
+    cards = writer.library.cards(resolved.values())
+    sound = set()
+    for block in old.blocks:
+        for each in () if block.form == "heading" else block.statements:
+            evidence = [
+                evidence_of(resolved[c], cards[resolved[c].source]) for c in each.cites if c in resolved
+            ]
+            verdict = writer.checker.check_by_rules(claim_of(block, each, evidence, old.title))
+            if all(finding.rule == "translation" for finding in verdict.findings):
+                sound.add(each.text)
+    changes = compare([each.text for each in old.statements()], [each.text for each in new.statements()])
+    return [
+        shorten(each.old, 200) for each in changes if each.kind in ("lost", "altered") and each.old in sound
+    ]
