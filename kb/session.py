@@ -12,8 +12,7 @@ from kb.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from kb.drafting.writer import Writer
-    from kb.search.embeddings import Embedder
-    from kb.search.index import Index
+    from kb.search.index import Embedder, Index
     from kb.sources.corpus import Corpus
 
 
@@ -72,11 +71,12 @@ class Session(Workspace):
             self.notify("No server is set, so the search is by words alone.")
             return None
         self._opened.callback(server.close)
+        embed = server.embed
 
         class ServerEmbedder:
             name = search.embedding_model
 
             def __call__(self, texts: Any) -> list[list[float]]:
-                return server.embed(self.name, texts)
+                return embed(self.name, texts)
 
         return ServerEmbedder()

@@ -12,6 +12,7 @@ from kb.drafting.choice import current_recipe, model_name, open_server, style_fi
 from kb.drafting.evidence import Library
 from kb.drafting.gate import Gate, Tally
 from kb.engines.caller import Caller
+from kb.engines.exchange import TokenCapReached
 from kb.engines.model import Brief, Draft, Engine
 from kb.engines.prompted import PromptedEngine
 from kb.engines.recipe import AGENT, EXTRACTIVE, Recipe
@@ -110,7 +111,7 @@ class Writer:
         items = list(items)
         report = partial(self.workspace.listener.progress, stage, total=len(items))
         if not self.caller.servers or len(items) < 2:
-            results = []
+            results: list[T] = []
             for item in items:
                 report(len(results))
                 results.append(work(item))
@@ -124,12 +125,12 @@ class Writer:
                 for done, future in enumerate(as_completed(futures), 1):
                     future.result()
                     report(done)
-            except BaseException:
-                for server in self._servers.values():
+            except BaseException as error:
+                for server in () if isinstance(error, TokenCapReached) else self._servers.values():
                     server.stop()
                 pool.shutdown(
                     cancel_futures=True
-                )  # calls under way are paid for, so they finish and are stored
+                )  # at the cap, calls under way finish and are stored
                 raise
         return [future.result() for future in futures]
 

@@ -28,6 +28,8 @@ def extraction(reply: Reply, passages: Sequence[Passage]) -> Extraction:
             gloss = shorten(_get(topic, "gloss", str, ""), 120)
             known_as = tuple(alias for alias in aliases if 0 < len(alias) <= 80)[:4]
             mentions.append(Mention(name, assigned, key, gloss, known_as, main=not mentions))
+    if reply["topics"] and not mentions:
+        raise BadReply("no topic has both a name and passages")
     key = _ids(reply, "key", passages)[:8]
     if not mentions and not key and sum(len(passage.text) for passage in passages) > 6000:
         raise BadReply("the reply names no topic and no key passage")

@@ -19,8 +19,8 @@ def array(item: Schema, most: int, least: int = 0) -> Schema:
     return {"type": "array", "items": item, "minItems": least, "maxItems": most}
 
 
-def text(most: int) -> Schema:
-    return {"type": "string", "maxLength": most}
+def text(most: int, least: int = 0) -> Schema:
+    return {"type": "string", "maxLength": most} | ({"minLength": least} if least else {})
 
 
 def _number(count: int) -> Schema:
@@ -33,7 +33,7 @@ def _number(count: int) -> Schema:
 def extraction(count: int) -> Schema:
     number = _number(count)
     topic = record(
-        name=text(80),
+        name=text(80, 1),
         gloss=text(120),
         aliases=array(text(80), 4),
         passages=array(number, count, 1),
@@ -48,7 +48,7 @@ def relations(count: int) -> Schema:
 
 
 def _statement(count: int) -> dict[str, Schema]:
-    return {"text": text(600), "cites": array(_number(count), 6, 1), "inferred": _FLAG}
+    return {"text": text(MAX_STATEMENT), "cites": array(_number(count), 6, 1), "inferred": _FLAG}
 
 
 def draft(count: int, *, answer: bool) -> Schema:
