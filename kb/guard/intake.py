@@ -28,7 +28,7 @@ def add(
     with session.writing():
         refuse_mid_merge(session)
         intake = _Intake(session, replace)
-        for item in map(os.fspath, items):
+        for item in (os.fspath(each) for each in items):
             if _ADDRESS.match(item):
                 from kb.sources.fetch import fetch
 

@@ -46,7 +46,7 @@ class Transaction:
         """Commit `files`, and the work tree's state of `as_they_are`. Returns the commit, if one was needed."""
         self._check_paths(files)
         self.recover()
-        journal = {
+        journal: dict[str, Any] = {
             "head": self._git.resolve(),
             "mark": next(line for line in message.splitlines() if line.startswith("Kb-Op: ")),
             "before": {path: _signature(self._root / path) for path in files},
