@@ -11,6 +11,7 @@ from kb.checks.reading.languages import differ, language_of
 from kb.checks.rules import (
     arithmetic,
     attachment,
+    attribution,
     blocks,
     direction,
     figures,
@@ -35,6 +36,7 @@ RULES: tuple[tuple[Rule, frozenset[str], bool], ...] = (
     (names.check, _ANY_TEXT, True),
     (literals.check, _ANY_TEXT, True),
     (attachment.check, _PROSE, False),
+    (attribution.check, _PROSE, True),
     (negation.check, _PROSE, False),
     (direction.check, _PROSE, False),
     (qualifiers.check, _PROSE, False),
@@ -44,6 +46,8 @@ RULES: tuple[tuple[Rule, frozenset[str], bool], ...] = (
     (blocks.check, frozenset({"code"}), True),
 )
 
+_LONGEST_STATEMENT = 3000  # characters; aligning takes time by the square
+_TOO_LONG = Finding("length", "The text is too long to check as one statement. Split it into sentences.")
 _QUOTED = Verdict("quoted")
 _NO_CITATION = Finding("citation", "The statement cites no passage.")
 _NOT_QUOTED = Finding("quote", 'checks.level is "quote": use whole passages, word for word.')
@@ -86,7 +90,7 @@ class Checker:
         if doubts and self._judge:
             answers = self._judge([(_premise(claims[n]), _hypothesis(claims[n])) for n in doubts])
             for n, entailed in zip(doubts, answers, strict=True):
-                passing = Verdict("inferred" if claims[n].inferred else "entailed")
+                passing = Verdict("inferred" if verdicts[n].level == "inferred" else "entailed")
                 verdicts[n] = passing if entailed else _failed([_NOT_ENTAILED])
         else:
             for n, doubt in doubts.items():
@@ -118,18 +122,21 @@ class Checker:
             return (_failed(findings) if findings else _QUOTED), None
         if asserts and self._level == "quote":
             return _failed([*findings, _NOT_QUOTED]), None
-        broken, translated = _broken_rules(claim)
+        if claim.role != "code" and len(claim.text) > _LONGEST_STATEMENT:
+            return _failed([*findings, _TOO_LONG]), None
+        broken, pair = _broken_rules(claim)
         if findings or broken:
             return _failed([*broken, *findings]), None
-        verdict = Verdict("inferred" if claim.inferred else "checked")
-        if claim.role in _PROSE and translated:
+        inferred = claim.inferred or (claim.role in _PROSE and pair.derives)
+        verdict = Verdict("inferred" if inferred else "checked")
+        if claim.role in _PROSE and pair.translated:
             return verdict, _TRANSLATED
-        judged = claim.role in _PROSE and self._level == "entail" and not claim.inferred
+        judged = claim.role in _PROSE and self._level == "entail" and not inferred
         return verdict, _NO_JUDGE if judged else None
 
 
-def _broken_rules(claim: Claim) -> tuple[list[Finding], bool]:
-    """The findings, and whether the statement was taken for a translation."""
+def _broken_rules(claim: Claim) -> tuple[list[Finding], Alignment]:
+    """The findings, and the alignment that gave them."""
     language = language_of(claim.text) if claim.role != "code" else ""
     foreign = [differ(language, language_of(item.text)) for item in claim.evidence]
     pair = Alignment(claim)
@@ -137,8 +144,9 @@ def _broken_rules(claim: Claim) -> tuple[list[Finding], bool]:
     if not any(foreign) or not all(foreign) or language == "latin":
         findings = _run(pair)
         if not any(foreign) or not findings or pair.coverage > 0.8:
-            return findings, False
-    return _run(Alignment(claim, translated=True)), True
+            return findings, pair
+    pair = Alignment(claim, translated=True)
+    return _run(pair), pair
 
 
 def _run(pair: Alignment) -> list[Finding]:

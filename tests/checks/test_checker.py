@@ -34,6 +34,10 @@ def test_a_statement_needs_evidence():
     assert check(Claim("The crane lifts.", ())) == ["citation"]
 
 
+def test_a_statement_is_of_bounded_length():
+    assert check(Claim("The crane lifts. " * 500, EVIDENCE)) == ["length"]
+
+
 def test_level_quote_takes_quotes_and_labels_only():
     assert check(QUOTED, level="quote") == "quoted"
     assert check(REWORDED, level="quote") == ["quote"]

@@ -13,6 +13,8 @@ ok: The dough needs 15 grams of salt and 200 grams of flour.
 ok: The dough takes 0.2 kg of flour.
 number: The dough takes 800 g of flour.
 number: The dough takes 200 kg of flour.
+number: The dough takes 200 cups of flour.
+support: The dough takes 200 g of flour and 15 g of salt and is delicious.
 attachment: The dough takes 15 g of flour and 200 g of salt.
 negation: The dough does not take 200 g of flour.
 
@@ -68,6 +70,10 @@ ok: The ferry carries no lorries.
 ok: Lorries aren't carried by the ferry.
 negation: The ferry carries lorries.
 negation: The ferry does not carry bicycles.
+
+Voss paid Brandt.
+ok: Brandt was paid by Voss.
+attachment: Brandt paid Voss.
 
 It is not true that the bridge closes in winter.
 negation: The bridge closes in winter.
@@ -197,6 +203,17 @@ def test_a_cell_belongs_to_its_column():
     assert broken("Atlas has a load of 25.", row) == {"attachment"}
 
 
+def test_a_figure_stays_with_its_source():
+    memos = [
+        Evidence(f"{value} is the only legal value.", f"Memo {n} (2005)") for n, value in ((7, 1.0), (9, 1.2))
+    ]
+    assert not broken("The sources disagree: Memo 7 allows only 1.0, whereas Memo 9 allows only 1.2.", *memos)
+    assert broken("Memo 7 allows only 1.2, whereas Memo 9 allows only 1.0.", *memos) == {"attribution"}
+    row = {"role": "row", "columns": ("Source", "Legal value")}
+    assert not broken("Memo 7 | 1.0", *memos, **row)
+    assert "attribution" in broken("Memo 7 | 1.2", *memos, **row)
+
+
 CRANES = (Evidence("The north crane lifts 40 t."), Evidence("The south crane lifts 25 t."))
 
 
@@ -211,6 +228,7 @@ CRANES = (Evidence("The north crane lifts 40 t."), Evidence("The south crane lif
         ("The north crane lifts 20 t more (45 - 25 = 20).", {"arithmetic"}),
         ("The north crane lifts 17 t more (40 - 25 = 15).", {"number"}),
         ("The north crane lifts 15 kg more (40 - 25 = 15).", {"number"}),
+        ("The north crane lifts 65 t (40 + 25 = 65).", {"number"}),
         ("The north crane lifts 15 t more.", {"number"}),
         ("The north crane lifts more (40 / (25 - 25) = 1).", {"arithmetic"}),
         ("The north crane is the better choice for heavy lifts.", set()),
@@ -225,6 +243,16 @@ def test_only_an_inference_may_use_the_questions_figures():
     text, question = "So the north crane can lift a load of 30 t.", "Which crane can lift a load of 30 t?"
     assert not broken(text, *CRANES, inferred=True, question=question)
     assert "number" in broken(text, *CRANES, question=question)
+
+
+def test_a_question_does_not_excuse_an_altered_fact():
+    assert broken("The north crane lifts 30 t.", *CRANES, inferred=True, question="Does it lift 30 t?") == {
+        "number"
+    }
+
+
+def test_a_calculation_makes_an_inference():
+    assert CHECKER.check(Claim("The north crane lifts 15 t more (40 - 25 = 15).", CRANES)).level == "inferred"
 
 
 def test_a_label_is_free_but_for_figures_and_names():

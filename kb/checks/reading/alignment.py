@@ -1,6 +1,7 @@
 """Lines a statement up with its evidence."""
 
 from functools import cached_property
+from heapq import nlargest
 
 from kb.checks.model import Claim
 from kb.checks.reading.calculations import Calculation, find_calculations
@@ -8,7 +9,7 @@ from kb.checks.reading.languages import language_of
 from kb.checks.reading.passages import Text, read_evidence, read_row, shared_run, wording
 from kb.checks.reading.tokens import Token, read
 from kb.checks.reading.typography import canonical, plain
-from kb.checks.reading.vocabulary import SYNONYMS
+from kb.checks.reading.vocabulary import OPPOSITES, SYNONYMS
 
 _MOST_CANDIDATES = 40
 _EMPTY_CELLS = {
@@ -48,6 +49,18 @@ class Alignment:
     def wording(self) -> str:
         return f"{wording(self.claim.evidence)} {canonical(self.question)}"
 
+    @property
+    def derives(self) -> bool:
+        """Whether the statement holds a calculation of its own."""
+        return any(canonical(calculation.text) not in self.wording for calculation in self.calculations)
+
+    def likeliest(self, places: list[int]) -> list[int]:
+        """So many of these places as are worth comparing, from the sentences closest to the statement."""
+        if len(places) <= _MOST_CANDIDATES:
+            return places
+        sentence_of = self.source.sentence_of
+        return nlargest(_MOST_CANDIDATES, places, key=lambda place: self.shares.get(sentence_of[place], 0))
+
     @cached_property
     def content(self) -> list[int]:
         """The statement's own tokens that carry content."""
@@ -84,10 +97,7 @@ class Alignment:
         sentence_of = self.source.sentence_of
         for at, token in enumerate(self.said.tokens):
             if token.weight and (places := self.source.places.get(token.key)):
-                if len(places) > _MOST_CANDIDATES:
-                    places = sorted(places, key=lambda p: -self.shares.get(sentence_of[p], 0))[
-                        :_MOST_CANDIDATES
-                    ]
+                places = self.likeliest(places)
                 links[at] = (
                     places[0]
                     if len(places) == 1
@@ -114,7 +124,7 @@ class Alignment:
     def copied(self) -> float:
         """How much of what the statement takes from the source it takes in the source's phrasing."""
         # A word beside a new one has lost its phrase, even in a copy.
-        beside = {at + step for at in self.novel if self.said.tokens[at].weight == 1 for step in (-1, 1)}
+        beside = {at + step for at in self.novel if self.said.tokens[at].weight >= 0.5 for step in (-1, 1)}
         runs = [sum(self.runs(at, place)) for at, place in self.links.items() if at not in beside]
         return sum(min(1, run / 1.4) for run in runs) / len(runs) if runs else 0.0
 
@@ -179,7 +189,8 @@ class Alignment:
 def relatives(token: Token, text: Text) -> list[str]:
     """The keys in `text` of synonyms of a word, and of words with its root."""
     key = token.key
-    found = sorted(other for other in SYNONYMS.get(key, ()) if other in text.places)
+    alike = {*SYNONYMS.get(key, ()), *(OPPOSITES[key][0] if key in OPPOSITES else ())}
+    found = sorted(alike & text.places.keys())
     if len(key) >= 4 and token.kind != "identifier":
         for other in text.roots.get(key[:4], ()):
             shared = sum(other.startswith(key[:size]) for size in range(1, len(key) + 1))

@@ -21,6 +21,7 @@ class Figure:
     date: Date | None = None  # the whole of which this is the year, month or day
     spelled: bool = False
     loose: bool = False  # "one", "first", "half": as often a manner of speaking as a count
+    borrowed: bool = False  # its unit is that of the next figure
 
     @property
     def key(self) -> str:
@@ -233,5 +234,5 @@ def _share_units(figures: list[Figure], text: str) -> list[Figure]:
             scale = re.search("|".join([*_SCALES, "万", "億"]), text[high.start : high.end])
             factor = (_SCALES | _KANJI_SCALES)[scale[0]] if scale else 1
             value = low.value * factor if low.value * factor < high.value else low.value
-            figures[n] = replace(low, value=value, unit=low.unit or high.unit)
+            figures[n] = replace(low, value=value, unit=low.unit or high.unit, borrowed=not low.unit)
     return figures

@@ -1,13 +1,15 @@
 """Text as one indexed run of tokens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from kb.checks.model import Evidence
 from kb.checks.reading.tokens import END, Token, excerpt, read
 from kb.checks.reading.typography import canonical
 
+_LONGEST_SENTENCE = 300
 _LONGEST_RUN = 6
 _REACH = 7  # tokens on each side that count as a token's surroundings
 
@@ -18,7 +20,7 @@ class Text:
     def __init__(self, parts: Iterable[Sequence[Token]], context: Iterable[Sequence[Token]] = ()) -> None:
         tokens = [END]
         for part in parts:
-            tokens += [*part, END]
+            tokens += _bounded(part)
         self.context_start = len(tokens)
         for part in context:
             tokens += [*part, END]
@@ -39,6 +41,15 @@ class Text:
     @cached_property
     def figures(self) -> list[int]:
         return [position for position, token in enumerate(self.tokens) if token.figure]
+
+    @cached_property
+    def amounts(self) -> dict[Fraction, list[int]]:
+        """The places of figures by value, as written and in base units."""
+        amounts: dict[Fraction, list[int]] = {}
+        for position, token in enumerate(self.tokens):
+            for amount in {token.figure.value, token.figure.amount} if token.figure else ():
+                amounts.setdefault(amount, []).append(position)
+        return amounts
 
     @cached_property
     def marks(self) -> list[int]:
@@ -71,7 +82,7 @@ class Text:
 
     def clause(self, position: int) -> range:
         first, last = position, position + 1
-        while not self.tokens[first].opens:
+        while not self.tokens[first].opens and self.tokens[first - 1] is not END:
             first -= 1
         while not self.tokens[last].opens:
             last += 1
@@ -108,6 +119,18 @@ class Text:
         return excerpt(
             self.tokens, position, margin=margin * (2 if self.tokens[position].line[-1:] > "\u3000" else 1)
         )
+
+
+def _bounded(part: Sequence[Token]) -> Iterator[Token]:
+    """Ends each sentence, and breaks up text without punctuation, which would be slow to align."""
+    length = 0
+    for at, token in enumerate(part):
+        length = 0 if token is END else length + 1
+        if length > _LONGEST_SENTENCE and not part[at - 1].mark:
+            length = 0
+            yield END
+        yield token
+    yield END
 
 
 def shared_run(one: Sequence[Token], at: int, other: Sequence[Token], place: int, step: int) -> float:

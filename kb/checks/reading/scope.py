@@ -7,6 +7,7 @@ statement is reworded, anything of like meaning in the sentence can.
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.marks import ALIKE, BOUNDS, TRAILING
@@ -103,10 +104,15 @@ class _Sides:
             return False
         return any(
             at != position
+            and target in clause
             and self.text.tokens[at].mark == self.text.tokens[position].mark
-            and self.links.get(self.governed(at) or 0) in clause
-            for at in self.text.marks
+            for at, target in self._targets.items()
         )
+
+    @cached_property
+    def _targets(self) -> dict[int, int]:
+        """For each mark, where the other side has what it governs."""
+        return {at: self.links[head] for at in self.text.marks if (head := self.governed(at))}
 
     def says(self, place: int, mark: str) -> bool:
         token = self.other.tokens[place]
@@ -149,6 +155,7 @@ def dropped_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
 def added_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
     """Positions of the statement's marks for which the source has nothing."""
     said, source = pair.said, pair.source
+    sides = _Sides(said, source, pair.matches)
     for at in said.marks:
         mark, following = said.tokens[at].mark, said.tokens[at + 1]
         is_cell = pair.claim.role == "row" and following.opens
@@ -156,7 +163,6 @@ def added_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
         is_prohibition = mark == "may" and following.mark == "not"
         if mark not in marks or is_cell or is_rounding or is_prohibition:
             continue
-        sides = _Sides(said, source, pair.matches)
         if any(
             source.tokens[place].mark == mark for place in range(source.context_start, len(source.tokens))
         ):
@@ -204,7 +210,7 @@ def _around(pair: Alignment, at: int, head: int) -> Iterator[int]:
             source.clause(place).start, min(source.clause(place).stop + _CLOSE, len(source.tokens))
         )
         return
-    subject = pair.matches.get(pair.said.next_content(at, -1) or 0, place)
+    subject = next((pair.matches[near] for near in range(at, 0, -1) if near in pair.matches), place)
     for sentence in {source.sentence_of[place], source.sentence_of[subject], pair.used[0]}:
         for near in source.sentences[sentence]:
             if source.tokens[near].mark or min(abs(near - place), abs(near - subject)) <= 2 * _CLOSE:

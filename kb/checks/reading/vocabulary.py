@@ -67,7 +67,8 @@ LIGHT = _keys(
     serve set setting several show significant similarly simply situate source specific specification
     specify stand standard state statement status study subject subsequently suggest summary support
     system take term text thing time title together topic total treat turn type ultimately use value
-    various version view way well whole work year old able background history overview usage legacy
+    various version view way well whole work year old able
+    disagree differ conflict background history overview usage legacy
     origin comparison criticism lead"""
 ) | frozenset(
     """特 的 場 合 際 等 例 行 用 使 含 示 呼 言 指 関 対 及 点 方 法 中 的 性 化 事

@@ -13,6 +13,8 @@ from kb.checks.rules.names import forms_of, is_name_like
 # How much better another figure or name must fit the statement's wording than the one it gives.
 _FIGURE_MARGIN = 1.0
 _NAME_MARGIN = 2.5
+_SHORT_MARGIN = 0.5
+_SHORT = 5  # tokens of content; so few cannot add up to much of a fit
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
@@ -57,14 +59,20 @@ def misplaced(pair: Alignment) -> Iterator[tuple[int, int]]:
         if (source.tokens[place].figure or is_name_like(source.tokens[place]))
         and not source.tokens[place].header
     ]
+    figures = pair.likeliest([place for place in places if source.tokens[place].figure])
+    names = pair.likeliest([place for place in places if not source.tokens[place].figure])
     for at in pair.content:
         token = pair.said.tokens[at]
         own = sources_of(pair, at) if token.figure else forms_of(token, source) if is_name_like(token) else []
-        others = [p for p in places if p not in own and bool(source.tokens[p].figure) == bool(token.figure)]
-        if not own or not others:
+        if not own:
             continue
-        fit, home = max((pair.fit(at, place), place) for place in own)
-        needed = fit + (_FIGURE_MARGIN if token.figure else _NAME_MARGIN)
+        others = [p for p in (figures if token.figure else names) if p not in own]
+        if not others:
+            continue
+        fit, home = max((pair.fit(at, place), place) for place in pair.likeliest(own))
+        # A name with none of its old wording around it needs less proof that it has changed places.
+        uprooted = not any(pair.runs(at, home)) and len(pair.content) <= _SHORT
+        needed = fit + (_FIGURE_MARGIN if token.figure else _SHORT_MARGIN if uprooted else _NAME_MARGIN)
         rivals = [
             (fit, place)
             for place in others
@@ -72,19 +80,20 @@ def misplaced(pair: Alignment) -> Iterator[tuple[int, int]]:
             and _is_rival(pair, at, place, own)
             and not _has_moved(pair, at, place, home)
         ]
-        if pair.said.tokens[at - 1].header and not any(_is_under_column(pair, at, place) for place in own):
-            rivals += [(fit, place) for place in others if token.figure and _is_under_column(pair, at, place)]
+        if token.figure and not any(_is_under_column(pair, at, place) for place in own):
+            rivals += [(fit, place) for place in others if _is_under_column(pair, at, place)]
         if rivals:
             yield at, max(rivals)[1]
 
 
 def _is_under_column(pair: Alignment, at: int, place: int) -> bool:
-    """Whether the source gives this figure as, say, "a load of 40", and the cell is under "Load"."""
-    before = pair.source.next_content(place, -1)
-    same_subject = pair.source.sentence_of[place] == pair.used[0]
-    return (
-        same_subject and before is not None and pair.source.tokens[before].key == pair.said.tokens[at - 1].key
-    )
+    """Whether one side has a cell under "Load" where the other has that too, or "a load of 40"."""
+    said, source = pair.said, pair.source
+    mine, theirs = said.next_content(at, -1), source.next_content(place, -1)
+    if not mine or not theirs or source.sentence_of[place] != pair.used[0]:
+        return False
+    one, other = said.tokens[mine], source.tokens[theirs]
+    return one.key == other.key and (one.header or other.header)
 
 
 def _is_rival(pair: Alignment, at: int, place: int, own: list[int]) -> bool:
@@ -98,7 +107,9 @@ def _is_rival(pair: Alignment, at: int, place: int, own: list[int]) -> bool:
     if token.figure and rival.figure:
         # "5 miles (8 km)" gives one quantity twice.
         converted = token.figure.unit != rival.figure.unit and any(abs(other - place) == 1 for other in own)
-        return (_are_alike(token.figure, rival.figure) or after >= 2) and not converted
+        return (
+            are_alike(token.figure, rival.figure) or (token.figure.loose and after >= 2)
+        ) and not converted
     if token.kind != rival.kind or max(own) >= source.context_start:
         return False
     return before + after >= (1.4 if before and after else 2) and not any(
@@ -106,7 +117,7 @@ def _is_rival(pair: Alignment, at: int, place: int, own: list[int]) -> bool:
     )
 
 
-def _are_alike(one: Figure, other: Figure) -> bool:
+def are_alike(one: Figure, other: Figure) -> bool:
     if one.loose or other.loose or one.kind != other.kind or one.is_year != other.is_year:
         return False
     return not one.unit or not other.unit or one.unit.measure == other.unit.measure

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from kb.checks.model import Finding
 from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.calculations import rounds_to
 from kb.checks.reading.figures import Figure
-from kb.checks.reading.units import IMPLIED, UNITS, find_unit
+from kb.checks.reading.passages import shared_run
+from kb.checks.reading.typography import plain
+from kb.checks.reading.units import IMPLIED, UNITS, Unit, find_unit, may_be_same
 
 _SEPARATOR = re.compile(r",? (?:and|or) |[,;、・]|と|や")
 
@@ -16,9 +19,14 @@ def check(pair: Alignment) -> Iterator[Finding]:
     for at in pair.said.figures:
         token = pair.said.tokens[at]
         figure = token.figure
-        if not figure or token.header or sources_of(pair, at) or _is_given(pair, figure):
+        if not figure or token.header or sources_of(pair, at):
             continue
-        rival = max(pair.source.figures, key=lambda place: _likeness(pair, at, place), default=None)
+        places = pair.source.places.get(token.key) or pair.source.figures
+        rival = max(pair.likeliest(places), key=lambda place: pair.fit(at, place), default=None)
+        if _is_given(pair, figure) and not any(
+            _is_copy_but_for(pair, at, p) for p in pair.likeliest(pair.source.figures)
+        ):
+            continue
         if (figure.loose or _is_count(pair, figure)) and not (rival and _replaces(pair, at, rival)):
             continue
         rule = "date" if figure.date or figure.kind == "weekday" else "number"
@@ -28,17 +36,22 @@ def check(pair: Alignment) -> Iterator[Finding]:
 
 def sources_of(pair: Alignment, at: int) -> list[int]:
     """The places in the source that bear out the statement's figure."""
-    figure = pair.said.tokens[at].figure
+    figure, source = pair.said.tokens[at].figure, pair.source
+    if not figure:
+        return []
     bound = pair.said.tokens[at - 1].mark
+    places = source.amounts.get(figure.value, [])
+    if figure.unit:
+        places = sorted({*places, *source.amounts.get(figure.amount, ())})
+    if figure.kind == "version":
+        places = source.places.get(figure.key, [])
     return [
         place
-        for place in pair.source.figures
-        if figure
-        and (other := pair.source.tokens[place].figure)
-        and (
-            _agrees(pair, figure, other)
-            or _is_rounded(figure, other, bound, pair.source.tokens[place - 1].mark)
+        for place in dict.fromkeys(
+            [*pair.likeliest(places), *pair.likeliest(source.figures if bound else [])]
         )
+        if (other := source.tokens[place].figure)
+        and (_agrees(pair, figure, other) or _is_rounded(figure, other, bound, source.tokens[place - 1].mark))
     ]
 
 
@@ -47,12 +60,24 @@ def _agrees(pair: Alignment, figure: Figure, other: Figure) -> bool:
         return False
     if figure.date and other.date:
         return all(a == b or not a or not b for a, b in zip(figure.date, other.date, strict=True))
-    if figure.unit and not other.unit and figure.unit.measure not in IMPLIED and not pair.translated:
-        # The unit may stand apart from its number, as in a table's header.
-        words = re.findall(r"[^\W\d]+|°[CF]|[%$€£¥]", pair.wording)
-        wide = (spelling for spelling in UNITS if spelling > "\u3000" and spelling in pair.wording)
-        return not other.date and figure.unit in map(find_unit, [*words, *wide])
-    return True
+    unit = figure.unit or other.unit
+    if not unit or (figure.unit and other.unit) or unit.measure in IMPLIED or pair.translated:
+        return True
+    # The unit may stand apart from its number, as in a table's header.
+    if figure.unit:
+        return not other.date and _mentions(pair.wording, unit)
+    return other.borrowed or _mentions(plain(" ".join([pair.claim.text, *pair.claim.columns])), unit)
+
+
+@lru_cache(maxsize=64)
+def _mentions(text: str, unit: Unit) -> bool:
+    words = re.findall(r"[^\W\d]+|°[CF]|[%$€£¥]", text)
+    longer = (
+        spelling for spelling in UNITS if not (spelling.isascii() and spelling.isalpha()) and spelling in text
+    )
+    return any(
+        found and (found == unit or may_be_same(found, unit)) for found in map(find_unit, {*words, *longer})
+    )
 
 
 def _is_rounded(figure: Figure, exact: Figure, bound: str, own_bound: str) -> bool:
@@ -93,8 +118,10 @@ def _is_count(pair: Alignment, figure: Figure) -> bool:
     return figure.value in counts or (figure.value == 2 and figure.spelled)
 
 
-def _likeness(pair: Alignment, at: int, place: int) -> float:
-    return pair.fit(at, place) + 2 * (pair.said.tokens[at].key == pair.source.tokens[place].key)
+def _is_copy_but_for(pair: Alignment, at: int, place: int) -> bool:
+    """Whether the statement is a sentence of the source with only this figure changed."""
+    tokens = pair.said.tokens
+    return pair.runs(at, place) == tuple(shared_run(tokens, at, tokens, at, step) for step in (-1, 1))
 
 
 def _replaces(pair: Alignment, at: int, place: int) -> bool:

@@ -28,6 +28,10 @@ def find_swap(pair: Alignment) -> tuple[str, str] | None:
     ):
         return None
     first, last = novel[0], novel[-1]
+    while first - 1 in pair.novel and said.tokens[first - 1].kind == "letter":
+        first -= 1
+    while last + 1 in pair.novel and said.tokens[last + 1].kind == "letter":
+        last += 1
     if last - first >= _LONGEST_SWAP or any(
         said.tokens[at].kind == "name" and not said.tokens[at].initial for at in novel
     ):

@@ -33,7 +33,10 @@ def _unsupported(pair: Alignment) -> Sequence[int]:
         pair
     ):
         return pair.novel
-    stretch = max(_stretches(pair), key=lambda positions: _weight(pair, positions))
+    stretches = _stretches(pair)
+    if pair.copied >= 0.9 and _is_appended(pair, stretches[-1]):
+        return stretches[-1]
+    stretch = max(stretches, key=lambda positions: _weight(pair, positions))
     longest = _LONGEST_STRETCH_UNSPACED if unspaced else _LONGEST_STRETCH
     if pair.copied >= 0.9 and len(pair.links) >= 5:
         longest = _LONGEST_STRETCH_IN_COPY * (1.5 if unspaced else 1)
@@ -43,9 +46,19 @@ def _unsupported(pair: Alignment) -> Sequence[int]:
 def _says_only_new(pair: Alignment) -> bool:
     """Whether the names are the source's, but nothing that is said of them is."""
     tokens = pair.said.tokens
-    words = [at for at in pair.content if tokens[at].kind == "word" and tokens[at].weight == 1]
+    words = [at for at in pair.content if tokens[at].kind == "word"]
     anchored = any(tokens[at].kind in ("letter", "identifier") for at in pair.content)
-    return bool(words) and not anchored and pair.claim.role != "row" and set(words) <= set(pair.novel)
+    weighty = any(tokens[at].weight == 1 for at in words)
+    return weighty and not anchored and pair.claim.role != "row" and set(words) <= set(pair.novel)
+
+
+def _is_appended(pair: Alignment, ending: Sequence[int]) -> bool:
+    """Whether the statement ends in an "and" or a "because" with nothing of the source after it."""
+    tokens = pair.said.tokens
+    if _weight(pair, ending) < 1:
+        return False
+    joint = tokens[(pair.said.next_content(ending[0], -1) or 0) + 1 : ending[0]]
+    return any(token.key in ("and", "because", "but", "which") for token in joint)
 
 
 def _stretches(pair: Alignment) -> list[list[int]]:
