@@ -138,7 +138,8 @@ def moved_name(case: Case) -> str | None:
 
 
 def invented(case: Case) -> str | None:
-    return case.unrelated
+    # Manuals repeat whole sentences from page to page.
+    return None if case.unrelated in case.cited else case.unrelated
 
 
 def miscited(case: Case) -> str | None:

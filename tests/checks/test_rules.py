@@ -132,6 +132,12 @@ negation: 大型船は夜間に入港できる。
 negation: この港は1998年4月に開港しなかった。
 support: 山頂の神社では毎朝祭礼が催される。
 
+橋が古くないことは広く報じられている。
+negation: 橋が古くないことは広く報じられていない。
+
+The locks are often, but not always, open at night.
+negation: The locks are often, but always, open at night.
+
 灯台はマルティネスが設計し、翌年から漁獲量が増加した。
 name: 灯台はロドリゲスが設計した。
 direction: 灯台はマルティネスが設計し、翌年から漁獲量が減少した。

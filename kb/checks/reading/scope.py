@@ -54,6 +54,8 @@ class _Sides:
         tokens, theirs = self.text.tokens, self.other.tokens
         left = position - (tokens[position - 1].key in ("do", "does", "did"))
         nearest = [self.text.next_content(position, step) for step in (-1, 1)]
+        if _trails(tokens[position]) and nearest[0]:
+            left = nearest[0] + 1  # the ending before it is inflected
         best, found = 0.0, None
         for anchor in (self.links[at] for at in nearest if at in self.links):
             span = self.other.sentence(anchor)
@@ -137,6 +139,9 @@ def dropped_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
             continue
         head, gap = sides.governed(place), sides.gap(place)
         if head is None:
+            bare = mark == "not" and not source.tokens[place + 1].weight  # as in "but not always"
+            if bare and gap is not None and not sides.is_answered_at(place, gap):
+                yield place
             if mark in ("if", "unless") and _drops_condition(sides, place):
                 yield place
         elif _is_also_unmarked(pair, sides.links[head], head, mark, exactly=gap is not None):

@@ -174,7 +174,8 @@ def _word(text: str, start: int, line: str, fillers: frozenset[str], in_code: bo
         return Token("identifier", word_key(lower), text, start, end, line, 1.0)
     is_acronym = len(text) > 1 and text.isupper() and lower in ("us", "who", "it", "am")
     is_label = len(text) == 1 and text.isupper() and not initial and text != "I"
-    if lower in fillers and not is_acronym and not is_label:
+    is_name = text in ("May", "Will", "Who") and not initial
+    if lower in fillers and not (is_acronym or is_label or is_name):
         return Token("filler", "a" if lower == "an" else lower, text, start, end, line)
     key = word_key(lower)
     if not text.islower() and text.lower() != text:

@@ -27,7 +27,12 @@ def check(pair: Alignment) -> Iterator[Finding]:
             _is_copy_but_for(pair, at, p) for p in pair.likeliest(pair.source.figures)
         ):
             continue
-        if (figure.loose or _is_count(pair, figure)) and not (rival and _replaces(pair, at, rival)):
+        in_name = token.text.istitle() and not token.opens
+        if (
+            not in_name
+            and (figure.loose or _is_count(pair, figure))
+            and not (rival and _replaces(pair, at, rival))
+        ):
             continue
         rule = "date" if figure.date or figure.kind == "weekday" else "number"
         says = f' The source says "{pair.source.quote(rival)}".' if rival else ""
