@@ -1,0 +1,1 @@
+"""Checks text that is already written: lint, verify and diff."""

@@ -1,0 +1,68 @@
+"""`kb diff`: how the statements of generated pages changed."""
+
+from typing import NamedTuple
+
+from kb.checks.changes import Change, compare
+from kb.errors import UsageError
+from kb.pages.model import Page
+from kb.pages.parse import parse
+from kb.session import Session
+from kb.workspace.layout import ANSWERS, OVERVIEW, SOURCES, TOPICS, decode, is_generated, read_text
+
+_GENERATED = (OVERVIEW, SOURCES, TOPICS, ANSWERS)
+
+
+class PageChange(NamedTuple):
+    path: str
+    changes: list[Change]
+
+
+def diff(session: Session, old: str | None = None, new: str | None = None) -> list[PageChange]:
+    """From `old` to `new`, which by default is the work tree.
+
+    With neither: the uncommitted changes, or if there are none, the last commit that changed pages.
+    """
+    git = session.git
+    before, after = (None if each is None else _commit(session, each) for each in (old, new))
+    dirty = [] if after else list(filter(is_generated, git.uncommitted("wiki")))
+    head = git.resolve()
+    if not before and not dirty:
+        after = after or (head and git.run("rev-list", "-1", "--first-parent", head, "--", *_GENERATED))
+        if not after:
+            return []
+        before = git.resolve(f"{after}^")
+    else:
+        before = before or head
+    old_blobs, new_blobs = (git.tree(each, *_GENERATED) if each else {} for each in (before, after or head))
+    paths = [path for path in {*old_blobs, *new_blobs} if old_blobs.get(path) != new_blobs.get(path)]
+    blobs = git.blobs(side.get(path, "") for side in (old_blobs, new_blobs) for path in (*paths, *dirty))
+    pages = []
+    for path in sorted(filter(is_generated, {*paths, *dirty})):
+        old_text, new_text = (decode(blobs.get(side.get(path, ""), b"")) for side in (old_blobs, new_blobs))
+        if path in dirty:
+            new_text = read_text(session.root, path) or ""
+        if changes := _changes(parse(path, old_text), parse(path, new_text), bool(old_text and new_text)):
+            pages.append(PageChange(path, changes))
+    return pages
+
+
+def _commit(session: Session, revision: str) -> str:
+    commit = session.git.resolve(revision) if revision.isprintable() and revision.strip() else None
+    if not commit or not commit.isalnum():
+        raise UsageError(f"{revision!r} is not a commit of this repository. `kb log` lists kb's own.")
+    return commit
+
+
+def _changes(old: Page, new: Page, with_labels: bool) -> list[Change]:
+    changes = compare(*([each.text for each in page.statements()] for page in (old, new)))
+    if with_labels:
+        # Labels come and go with their statements. Only a changed fact in one is news.
+        known = {each.old for each in changes}
+        labels = compare(_labels(old), _labels(new))
+        changes += [each for each in labels if each.kind == "altered" and each.old not in known]
+    return changes
+
+
+def _labels(page: Page) -> list[str]:
+    headings = (block.statements[0].text for block in page.blocks if block.form == "heading")
+    return [text for text in (page.title, page.description, *headings) if text]

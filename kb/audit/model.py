@@ -1,0 +1,92 @@
+"""What the rules of `kb lint` take and give."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from kb.audit.support import Auditor
+from kb.guard.survey import Survey
+from kb.pages.fingerprint import page_hash
+from kb.pages.model import Page
+from kb.pages.parse import parse
+from kb.session import Session
+from kb.sources.model import Passage
+from kb.workspace.layout import TOPICS
+from kb.workspace.settings import Settings
+from kb.workspace.state import PageRecord
+
+
+class LintFinding(NamedTuple):
+    rule: str
+    severity: Literal["error", "warning"]
+    path: str
+    line: int  # from 1; also 1 for a finding about the whole file
+    message: str
+
+
+def error(rule: str, path: str, message: str, line: int = 1) -> LintFinding:
+    return LintFinding(rule, "error", path, line, message)
+
+
+def warning(rule: str, path: str, message: str, line: int = 1) -> LintFinding:
+    return LintFinding(rule, "warning", path, line, message)
+
+
+@dataclass(frozen=True)
+class OpenPage:
+    """All that a rule about one generated page may look at, so that its findings can be cached."""
+
+    auditor: Auditor
+    settings: Settings
+    path: str
+    text: str
+    record: PageRecord | None
+    neighbours: Mapping[str, str]  # by title, the topics that cite one of this page's sources
+
+    @cached_property
+    def page(self) -> Page:
+        return parse(self.path, self.text)
+
+    @cached_property
+    def cited(self) -> dict[str, Passage]:
+        return self.auditor.cited(self.page)
+
+    @cached_property
+    def is_as_written(self) -> bool:
+        return self.record is not None and page_hash(self.text) in self.record.hashes
+
+    def line_of(self, text: str) -> int:
+        return self.text.count("\n", 0, max(0, self.text.find(text))) + 1
+
+
+class Reference(NamedTuple):
+    target: str
+    line: int
+    is_users: bool  # in a note or a keep block
+
+
+class PageFacts(NamedTuple):
+    """What the rules about the whole wiki need to know of a page."""
+
+    findings: list[LintFinding]
+    references: list[Reference]
+    aliases: list[str]
+    cites: list[str]  # footnote labels
+    names: dict[str, list[str]]  # each proper name in the cited passages, and the sources that have it
+    sources: dict[str, str]  # the digest of each source that was read, or "" if it was not there
+    blocks: int = 0  # on a source page: how many its source has
+    retired: str = ""  # and what its card says, if it is superseded
+
+
+@dataclass(frozen=True)
+class WholeWiki:
+    session: Session
+    raw: Survey
+    records: Mapping[str, PageRecord]
+    pages: Mapping[str, PageFacts]  # every file under wiki/ but the index and the log
+
+
+def is_main_topic(record: PageRecord) -> bool:
+    """Parts of a large topic are in a folder, and continuations have an owner."""
+    return record.path.startswith(TOPICS) and record.path.count("/") == 2 and not record.owner

@@ -1,0 +1,22 @@
+"""The index lists the pages that kb wrote, and they are all there."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from kb.audit.model import LintFinding, WholeWiki, error
+from kb.compiler.index import index_pages
+from kb.workspace.layout import SUB_INDEXES, read_text
+
+
+def check(wiki: WholeWiki) -> Iterator[LintFinding]:
+    root = wiki.session.root
+    for path in wiki.records.keys() - wiki.pages.keys():
+        yield error("missing-page", path, "The index lists this page, but it is gone. Run `kb compile`.")
+    if not wiki.records:
+        return
+    expected = index_pages(wiki.records, wiki.session.settings.wiki)
+    for path in {*expected, *(f"{SUB_INDEXES}{file.name}" for file in (root / SUB_INDEXES).glob("*.md"))}:
+        lines = ((text or "").split("\n") for text in (read_text(root, path), expected.get(path)))
+        differing = (number for number, (found, due) in enumerate(zip_longest(*lines), 1) if found != due)
+        if line := next(differing, 0):
+            yield error("index", path, "The index is out of step with the pages. Run `kb lint --fix`.", line)

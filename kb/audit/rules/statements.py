@@ -1,0 +1,24 @@
+"""Every statement cites passages that support it."""
+
+from collections.abc import Iterator
+
+from kb.audit.model import LintFinding, OpenPage, error
+from kb.audit.support import place_of
+from kb.text.printable import shorten
+
+
+def check(opened: OpenPage) -> Iterator[LintFinding]:
+    for audited in opened.auditor.audit(opened.page):
+        for fault in audited.faults:
+            rule, message = fault.rule, fault.message
+            if rule == "footnote":
+                continue  # reported once, at the footnote
+            if rule == "citation":
+                rule = "uncited"
+                message = (
+                    f'"{shorten(audited.statement.text, 80)}" cites no passage. '
+                    "Your own text belongs in a keep block or a note."
+                )
+            elif audited.passages:
+                message += f" ({place_of(audited.passages[0])})"
+            yield error(rule, opened.path, message, audited.statement.line)

@@ -1,0 +1,190 @@
+"""Each statement of any markdown against raw, by the rules. No model is called."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from kb.checks.checker import Checker
+from kb.checks.citing import find_support
+from kb.checks.model import Claim, Evidence, Finding, Verdict
+from kb.drafting.evidence import Library, claim_of, evidence_of
+from kb.drafting.quoting import attribution
+from kb.pages.fingerprint import page_hash
+from kb.pages.model import Block, Footnote, Page, Statement
+from kb.pages.parse import parse
+from kb.session import Session
+from kb.sources.limits import UnreadableSource
+from kb.sources.model import Passage
+from kb.text.printable import one_line, shorten
+from kb.workspace.state import load_pages
+
+if TYPE_CHECKING:
+    from kb.search.index import Index
+
+_CANDIDATES = 8
+# Other tools end a statement with "[3]", "^[survey.md]" or "(Source: survey.md)", which state nothing.
+_FOREIGN_CITATION = re.compile(
+    r"\s?\^\[[^\]]{1,200}\]|\s?[(\[]sources?: [^()\[\]]{1,200}[)\]]|(?<!\w)\[\d{1,3}(?:, ?\d{1,3}){0,9}\]",
+    re.IGNORECASE,
+)
+_NO_EVIDENCE = Finding("support", "No passage in raw/ is like this.")
+
+
+class Audited(NamedTuple):
+    statement: Statement
+    block: Block
+    verdict: Verdict
+    passages: tuple[Passage, ...]  # those it cites, or those that were found for it
+
+    @property
+    def faults(self) -> tuple[Finding, ...]:
+        """What is known to be wrong. That only a judge can vouch for a translation is no fault."""
+        return tuple(each for each in self.verdict.findings if each.rule != "translation")
+
+
+def audit_page(session: Session, path: str, text: str, find_evidence: bool = False) -> list[Audited]:
+    """With `find_evidence`, a statement that cites no known passage gets the best that search finds."""
+    audited = Auditor(session).audit(parse(path, text), find_evidence)
+    unjudged = [n for n, each in enumerate(audited) if not each.verdict.supported and not each.faults]
+    if unjudged and (record := load_pages(session.root).get(path)) and page_hash(text) in record.hashes:
+        for n in unjudged:  # the gate lets a translation through only when a judge accepts it
+            level = Verdict("inferred" if audited[n].statement.inferred else "entailed")
+            audited[n] = audited[n]._replace(verdict=level)
+    return audited
+
+
+class Auditor:
+    """Serves many pages, while raw stays as it is."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.library = Library(session.corpus, session.settings.checks.forbidden)
+        self.checker = Checker(session.settings.checks)
+
+    def audit(self, page: Page, find_evidence: bool = False) -> list[Audited]:
+        cited = self.cited(page)
+        audited = []
+        for block in page.blocks:
+            for statement in () if block.form == "heading" else block.statements:
+                if find_evidence and not (statement.cites and cited.keys() >= set(statement.cites)):
+                    audited.append(self._searched(page, block, statement, cited))
+                else:
+                    audited.append(self._as_cited(page, block, statement, cited))
+        return audited
+
+    def cited(self, page: Page) -> dict[str, Passage]:
+        """The passages by footnote label, wherever the page has been copied to."""
+        notes = {
+            label: note._replace(source=re.sub(r"^(?:.*?/)??(?=raw/)", "", note.source, count=1))
+            for label, note in page.footnotes.items()
+            if note.source
+        }
+        return self.library.resolve(notes)
+
+    def passages_of(self, source: str) -> tuple[Passage, ...]:
+        try:
+            return self.library.source(source).passages
+        except UnreadableSource:
+            return ()
+
+    def evidence(self, passages: Sequence[Passage]) -> tuple[Evidence, ...]:
+        cards = self.library.cards(passages)
+        return tuple(evidence_of(each, cards[each.source]) for each in passages)
+
+    def claim(self, page: Page, block: Block, statement: Statement, passages: Sequence[Passage]) -> Claim:
+        question = page.title if page.type == "answer" else ""
+        return claim_of(block, statement, self.evidence(passages), question)
+
+    @cached_property
+    def _index(self) -> "Index":
+        return self._session.index()
+
+    def _as_cited(
+        self, page: Page, block: Block, statement: Statement, cited: Mapping[str, Passage]
+    ) -> Audited:
+        passages = tuple(cited[label] for label in statement.cites if label in cited)
+        findings = [
+            finding
+            for label in statement.cites
+            if (finding := footnote_fault(label, page.footnotes.get(label), cited.get(label)))
+        ]
+        verdict = Verdict(None)
+        if passages or not findings:
+            verdict = self.checker.check_by_rules(self.claim(page, block, statement, passages))
+        if passages and statement.attribution:
+            findings += self._attribution_faults(statement, passages[0])
+        if passages and statement.translation:
+            translated = Claim(statement.translation, self.evidence(passages))
+            found = self.checker.check_by_rules(translated).findings
+            findings += (each for each in found if each.rule not in ("translation", "quote"))
+        if findings:
+            verdict = Verdict(None, (*verdict.findings, *findings))
+        return Audited(statement, block, verdict, passages)
+
+    def _attribution_faults(self, statement: Statement, passage: Passage) -> list[Finding]:
+        findings = []
+        card = self.library.source(passage.source).card
+        if one_line(statement.text) != one_line(passage.text):
+            said = f'The source says "{shorten(passage.text, 200)}".'
+            findings.append(Finding("attribution", f"This is shown as a quotation, but is none. {said}"))
+        titles = [one_line(title) for title in (attribution(passage, card), card.title)]
+        if not statement.attribution.startswith(titles[1]) or not self._is_true_title(statement, passage):
+            message = f'The quotation is attributed to "{statement.attribution}", but is from "{titles[0]}".'
+            findings.append(Finding("attribution", message))
+        return findings
+
+    def _is_true_title(self, statement: Statement, passage: Passage) -> bool:
+        card = self.library.source(passage.source).card
+        if statement.attribution in (one_line(attribution(passage, card)), one_line(card.title)):
+            return True
+        # The title may be followed by more of the card, such as its date.
+        label = Claim(statement.attribution, self.evidence([passage]), "label")
+        return self.checker.check_by_rules(label).supported
+
+    def _searched(
+        self, page: Page, block: Block, statement: Statement, cited: Mapping[str, Passage]
+    ) -> Audited:
+        bare = statement
+        if block.form != "code":
+            bare = replace(statement, text=_FOREIGN_CITATION.sub("", statement.text).strip())
+        known = [cited[label] for label in statement.cites if label in cited]
+        # A statement may leave its subject to the title.
+        for query in dict.fromkeys((bare.text, f"{page.title} {bare.text}")):
+            found = self.library.screen(self._index.passages(query, _CANDIDATES))
+            known = list(dict.fromkeys([*known, *found]))
+            claim = self.claim(page, block, bare, known)
+            chosen, verdict = find_support(self.checker, claim, claim.evidence)
+            if verdict.supported:
+                break
+        passages = tuple(known[n] for n in chosen)
+        if not passages and not self.checker.policy(bare.text):
+            verdict = Verdict(None, (_NO_EVIDENCE,))
+        elif (
+            verdict.supported and bare.attribution and (faults := self._attribution_faults(bare, passages[0]))
+        ):
+            verdict = Verdict(None, tuple(faults))
+        return Audited(bare, block, verdict, passages)
+
+
+def footnote_fault(label: str, note: Footnote | None, passage: Passage | None) -> Finding | None:
+    """Whether the footnote shows a reader something other than the passage that it names."""
+    if note is None:
+        return Finding("footnote", f"[^{label}] has no footnote.")
+    if not note.source:
+        return Finding("footnote", f"[^{label}] names no source in raw/.")
+    if passage is None:
+        return Finding("footnote", f"[^{label}] names no passage that is in {note.source} now.")
+    if note.quote != passage.text and one_line(note.quote) != one_line(passage.text):
+        said = shorten(passage.text, 300)
+        return Finding("footnote", f'[^{label}] misquotes {passage.source}, which says "{said}".')
+    if (note.place, note.anchor) != (passage.place, passage.anchor):
+        return Finding(
+            "footnote", f"[^{label}] points to the wrong place. The passage is at {place_of(passage)}."
+        )
+    return None
+
+
+def place_of(passage: Passage) -> str:
+    return ", ".join(filter(None, (passage.source, passage.place)))

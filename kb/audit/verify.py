@@ -1,0 +1,151 @@
+"""`kb verify`: anyone's markdown against raw, or claims against the evidence given with them."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kb.audit.support import Auditor
+from kb.checks.checker import Checker
+from kb.checks.model import Claim, Evidence, Finding, Level, Verdict
+from kb.engines.exchange import Pending
+from kb.errors import UsageError
+from kb.guard.survey import survey
+from kb.pages.parse import parse
+from kb.session import Session
+from kb.sources.encoding import decode
+from kb.sources.limits import UnreadableSource
+from kb.text.secrets import mask_secrets
+from kb.workspace.layout import LOG, is_index
+from kb.workspace.repository import normalised
+from kb.workspace.settings import CheckSettings
+
+_SUFFIXES = (".md", ".markdown")
+
+
+class Quote(NamedTuple):
+    source: str
+    place: str
+    quote: str
+
+
+class Verified(NamedTuple):
+    path: str
+    line: int
+    text: str
+    supported: bool
+    level: Level | None
+    findings: tuple[Finding, ...]
+    citations: tuple[Quote, ...]  # if it is unsupported: what it cites, or the closest passages
+
+
+def verify_text(session: Session, text: str, path: str = "draft.md") -> list[Verified]:
+    """Every statement, in order. `path` is where the text's relative links start from."""
+    return _verify(session, [(path, text)])
+
+
+def verify_files(session: Session, paths: Iterable[Path]) -> list[Verified]:
+    """Files, and all the markdown in folders."""
+    files = dict.fromkeys(file for path in paths for file in _markdown_files(session, path))
+    return _verify(session, [(_name(session, file), _read(file)) for file in files])
+
+
+def verify_pairs(session: Session | None, lines: str) -> list[Verdict]:
+    """One verdict for each JSON line of a claim and its evidence. Without a session, by default settings."""
+    claims = [_pair(line, number) for number, line in enumerate(lines.split("\n"), 1) if line.strip()]
+    if session and _has_judge(session):
+        return _judged(session, claims)
+    return Checker(session.settings.checks if session else CheckSettings()).check_all(claims)
+
+
+def _verify(session: Session, texts: Sequence[tuple[str, str]]) -> list[Verified]:
+    raw = survey(session)
+    if not raw.found:
+        raise UsageError("There are no sources to verify against. Add some with `kb add`.")
+    if raw.changed:
+        session.notify(f"{', '.join(raw.changed[:5])} changed behind kb's back, and is read as it is now.")
+    auditor = Auditor(session)
+    results = []
+    for done, (path, text) in enumerate(texts):
+        session.listener.progress("Verifying", done, total=len(texts))
+        page = parse(path, text)
+        audited = auditor.audit(page, find_evidence=True)
+        verdicts = [each.verdict for each in audited]
+        if _has_judge(session):
+            sound = [n for n, each in enumerate(audited) if not each.faults]
+            claims = [
+                auditor.claim(page, audited[n].block, audited[n].statement, audited[n].passages)
+                for n in sound
+            ]
+            for n, verdict in zip(sound, _judged(session, claims), strict=True):
+                verdicts[n] = verdict
+        for (statement, _, _, passages), verdict in zip(audited, verdicts, strict=True):
+            quotes = tuple(Quote(each.source, each.place, each.text) for each in passages)
+            shown = mask_secrets(statement.text)[0]
+            results.append(
+                Verified(
+                    path, statement.line, shown, verdict.supported, verdict.level, verdict.findings, quotes
+                )
+            )
+    session.listener.progress("Verifying", len(texts), total=len(texts))
+    return results
+
+
+def _has_judge(session: Session) -> bool:
+    checks = session.settings.checks
+    return checks.level == "entail" or bool(checks.nli_model or checks.judge_model)
+
+
+def _judged(session: Session, claims: Sequence[Claim]) -> list[Verdict]:
+    writer, checks = session.writer(), session.settings.checks
+    if writer.is_extractive and checks.level == "entail" and not checks.nli_model:
+        raise UsageError('checks.level is "entail", which needs a judge. Set checks.nli_model or model.name.')
+    try:
+        return writer.checker.check_all(claims)
+    except Pending:
+        raise UsageError(
+            "The entailment check needs a server. Set OPENAI_API_KEY or OPENAI_BASE_URL, or checks.nli_model."
+        ) from None
+
+
+def _pair(line: str, number: int) -> Claim:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        row = None
+    claim, evidence = (row.get("claim"), row.get("evidence")) if isinstance(row, dict) else (None, None)
+    passages: list[Any] = evidence if isinstance(evidence, list) else [evidence]
+    if not isinstance(claim, str) or not claim.strip() or not all(isinstance(each, str) for each in passages):
+        raise UsageError(f'Line {number} is not of the form {{"claim": "…", "evidence": "…"}}. Correct it.')
+    return Claim(claim, tuple(Evidence(mask_secrets(each)[0]) for each in passages if each.strip()))
+
+
+def _markdown_files(session: Session, path: Path) -> Iterator[Path]:
+    if not path.exists():
+        raise UsageError(f"There is no file or folder {path}. Check the path.")
+    if not path.is_dir():
+        yield path
+        return
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in _SUFFIXES and file.is_file()
+        if not any(part.startswith(".") for part in file.relative_to(path).parts)
+        if (name := _name(session, file)) != LOG and not is_index(name)
+    ]
+    if not files:
+        raise UsageError(f"{path} holds no markdown. Name a file, or another folder.")
+    yield from files
+
+
+def _name(session: Session, file: Path) -> str:
+    place = file.resolve()
+    inside = place.is_relative_to(session.root)
+    return normalised((place.relative_to(session.root) if inside else file).as_posix())
+
+
+def _read(file: Path) -> str:
+    try:
+        return decode(file.read_bytes())
+    except UnreadableSource as error:
+        raise UsageError(f"{file} cannot be verified. {error}") from None
