@@ -1,0 +1,70 @@
+"""`kb calibrate`. It reads the wiki and writes nothing to it."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import partial
+
+from kb.calibration.model import ARMS, UNGUARDED, Calibration, Setup
+from kb.calibration.relay import Relay
+from kb.calibration.sample import Copy, sample
+from kb.calibration.summary import Chain, summarise, worst_writes
+from kb.engines.caller import Usage, expected_reply_tokens, prompt_tokens
+from kb.errors import KbError, UsageError
+from kb.results import Estimate
+from kb.session import Session
+
+
+class Experiment:
+    def __init__(self, session: Session, setup: Setup, max_tokens: int = 0) -> None:
+        self._session = session
+        self._setup = setup
+        self._writer = writer = session.writer(max_tokens=max_tokens)
+        if writer.is_extractive or writer.is_agent:
+            raise UsageError(
+                f"`kb calibrate` measures a model on a server, and the engine here is {writer.recipe.model}. "
+                "Name a model with `kb --model NAME calibrate`, and set OPENAI_API_KEY or OPENAI_BASE_URL."
+            )
+        self.copies: Sequence[Copy] = sample(session, writer, setup)
+        self.relays = [Relay(writer, copy, setup) for copy in self.copies]
+
+    @property
+    def usage(self) -> Usage:
+        return self._writer.caller.usage
+
+    def estimate(self) -> Estimate:
+        """If no arm shared a call and none were stored. An entailment model's calls come on top."""
+        prompts = [relay.prompt(copy.page, 1) for relay, copy in zip(self.relays, self.copies, strict=True)]
+        each = self._setup.interactions * len(ARMS)
+        sent, received = (each * sum(map(size, prompts)) for size in (prompt_tokens, expected_reply_tokens))
+        prices = self._session.settings.model
+        cost = round((sent * prices.input_price + received * prices.output_price) / 1e6, 6)
+        return Estimate(each * len(prompts), sent, received, cost or None)
+
+    def run(self) -> Calibration:
+        writer, settings = self._writer, self._session.settings
+        if not writer.has_model:
+            raise UsageError(
+                f"No server is set for {writer.recipe.model}. Set OPENAI_API_KEY or OPENAI_BASE_URL."
+            )
+        self._advance_all()
+        pairs = list(zip(self.copies, self.relays, strict=True))
+        chains = {arm: [Chain(copy.page, relay.steps[arm]) for copy, relay in pairs] for arm in ARMS}
+        if all(step.outcome == "unusable" for chain in chains[UNGUARDED] for step in chain.steps):
+            raise KbError(
+                f"{writer.recipe.model} gave no usable edit, so nothing was measured. "
+                "Try `kb doctor`, then smaller pages with --page-tokens, or another --seed."
+            )
+        return Calibration(
+            model=writer.recipe.model,
+            date=f"{datetime.now(UTC):%Y-%m-%d}",
+            checks=settings.checks.level,
+            max_rounds=settings.guard.max_rounds,
+            setup=self._setup,
+            arms=[summarise(arm, held) for arm, held in chains.items()],
+            worst=[each for arm, held in chains.items() for each in worst_writes(arm, held)],
+        )
+
+    def _advance_all(self) -> None:
+        for interaction in range(1, self._setup.interactions + 1):
+            stage = f"Interaction {interaction} of {self._setup.interactions}"
+            self._writer.each(stage, self.relays, partial(Relay.advance, interaction=interaction))
