@@ -30,7 +30,9 @@ def extract(prompt: str) -> dict[str, Any]:
     for name, numbers in _candidates(passages, wanted):
         taken = [number for number in numbers if number in left]
         enough = len(taken) >= (1 if name in wanted else 2)
-        if enough and _identity(name) != _identity(title) and len(topics) < SIDE_TOPICS + len(wanted):
+        # "Crane" in a note on the harbour crane is the subject again.
+        is_subject = set(_identity(name)) <= set(_identity(title)) and name not in wanted
+        if enough and not is_subject and len(topics) < SIDE_TOPICS + len(wanted):
             topics.append(_topic(name, [left.pop(number) for number in taken]))
     main = _topic(title, [passages[0], *left.values()])
     key = dict.fromkeys(main["key"] + [topic["key"][0] for topic in topics])

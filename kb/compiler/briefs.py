@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, combinations, islice, zip_longest
+from itertools import chain, combinations, groupby, islice, zip_longest
 
 from kb.compiler.plan import PagePlan
 from kb.drafting.evidence import Library
@@ -20,6 +20,7 @@ _REFERS_BACK = re.compile(
 )
 _FIGURE = re.compile(r"\d+(?:\.\d+)*")
 _LEAST_SUMMARY = 4
+_LEAST_LEAD = 14
 _MOST_COMPARED = 12  # under one heading
 
 
@@ -60,8 +61,19 @@ def _wish_list(
     if plan.kind == "lead":
         yield from islice(_contrasts(chain(*held)), 16)
     yield from chain(*turns[2:])
+    if plan.kind == "lead":
+        yield from islice(_openings(held), max(0, _LEAST_LEAD - sum(map(len, turns))))
     if sum(map(len, turns)) < _LEAST_SUMMARY:
         yield from islice(chain(*held), 2 * _LEAST_SUMMARY)
+
+
+def _openings(held: list[list[Passage]]) -> Iterator[Passage]:
+    """The first sentence of each section, and then of each paragraph, that stands on its own."""
+    prose = [each for each in chain(*held) if each.kind == "sentence" and len(each.text) > 40]
+    firsts = [next(run) for _, run in groupby(prose, lambda each: (each.source, each.block))]
+    alone = [each for each in firsts if not _REFERS_BACK.match(each.text) and not each.text.endswith(":")]
+    sections = [next(run) for _, run in groupby(alone, lambda each: (each.source, each.headings[:1]))]
+    return iter(dict.fromkeys([*sections, *alone[:: max(1, len(alone) // _LEAST_LEAD)]]))
 
 
 def _contrasts(passages: Iterable[Passage]) -> Iterator[Passage]:

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import partial
 
 from kb.compiler.extract import Extracted, extract
 from kb.compiler.layout import lay_out
+from kb.compiler.naming import names_in_sources
 from kb.compiler.plan import PagePlan, Plan, make_plan
 from kb.compiler.relations import Relations
-from kb.compiler.topics import find_topics
+from kb.compiler.topics import Topic, find_topics
 from kb.compiler.write import Drafted, draft_page
 from kb.drafting.assembly import Written, cited
 from kb.drafting.writer import Writer
@@ -83,10 +85,17 @@ def build(writer: Writer, job: Job) -> Build:
         return result
     result.planned = True
     result.replies = relations.replies.union(*(outline.replies for outline in extracted.outlines.values()))
-    _Pages(
-        writer, job, make_plan(extracted.outlines, topics, writer.evidence_tokens), extracted, result
-    ).write()
+    _Pages(writer, job, _plan(writer, extracted, topics), extracted, result).write()
     return result
+
+
+def _plan(writer: Writer, extracted: Extracted, topics: Sequence[Topic]) -> Plan:
+    def text_of(path: str) -> str:
+        return " ".join(passage.text for passage in writer.library.source(path).passages)
+
+    stamps = {path: outline.stamp for path, outline in extracted.outlines.items()}
+    find_names = partial(names_in_sources, writer.workspace.root, stamps, text_of=text_of)
+    return make_plan(extracted.outlines, topics, writer.evidence_tokens, find_names)
 
 
 class _Pages:

@@ -1,6 +1,7 @@
 """What the planner knows of a source: its topics, and its passages by position, without their text."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ class Outline(NamedTuple):
     path: str
     title: str
     superseded: bool
+    year: int  # 0 if unknown
     card_size: int
     shares: list[Share]
     key: list[list[int]]  # by chunk
@@ -39,13 +41,18 @@ class Outline(NamedTuple):
     replies: list[str]
     stamp: str = ""  # changes with any of the above, or with the source
 
+    @property
+    def precedence(self) -> tuple[bool, int, str]:
+        """Current sources come first, and among equals the newest."""
+        return self.superseded, -self.year, self.path
+
     def dump(self) -> str:
         return json.dumps(self, ensure_ascii=False, separators=(",", ":"))
 
     @staticmethod
     def load(text: str) -> "Outline":
         fields = json.loads(text)
-        fields[4] = [Share(*share) for share in fields[4]]
+        fields[5] = [Share(*share) for share in fields[5]]
         return Outline(*fields)
 
 
@@ -83,20 +90,26 @@ def outline_of(
         for each in extraction.mentions
     ]
     sizes, marks, sections = [], [], []
+    # Without any, each paragraph is a section, known by its opening words.
+    has_headings = any(passage.headings for passage in source.passages)
     headings: list[tuple[str, int]] = []
     for previous, passage in _with_previous(source.passages):
-        if not headings or passage.headings != previous.headings:
-            headings.append((shorten("".join(passage.headings[-1:]), 60), _heading_size(passage)))
+        section = "".join(passage.headings[-1:])
+        if not has_headings and (not headings or passage.block != previous.block):
+            headings.append((shorten(passage.text, 40).removesuffix("…") + "…", 0))
+        elif not headings or passage.headings != previous.headings:
+            headings.append((shorten(section, 60), _heading_size(passage)))
         sections.append(len(headings) - 1)
         sizes.append(_size(previous, passage))
         # A short line such as "Status: final" or "Yes." means something else in another source.
         scope = "" if len(passage.text) > 40 or passage.headings else source.path
-        marks.append(int(digest(scope, headings[-1][0], passage.lead_in, passage.text, length=10), 16))
+        marks.append(int(digest(scope, section, passage.lead_in, passage.text, length=10), 16))
     card = source.card
     outline = Outline(
         source.path,
         card.title,
         card.superseded,
+        int(year[0]) if (year := re.search(r"\d{4}", card.date)) else 0,
         estimate_tokens(card.describe()) + 3,
         shares,
         [positions(extraction.key) for extraction in extractions],

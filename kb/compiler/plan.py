@@ -1,10 +1,11 @@
 """Which pages there are, and what each is made from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from kb.compiler.naming import plain_words
 from kb.compiler.outline import Outline
 from kb.compiler.splitting import split_stably, strength
 from kb.compiler.topics import Topic
@@ -18,6 +19,7 @@ _SEE_ALSO = 6
 _MOST_SEE_ALSO = 20
 _LEAD_SOURCES = 16
 _OVERVIEW_TOPICS = 24
+_OVERVIEW_SOURCES = 12
 
 
 class Holding(NamedTuple):
@@ -66,7 +68,12 @@ class Plan:
         ]
 
 
-def make_plan(outlines: Mapping[str, Outline], topics: Sequence[Topic], budget: int) -> Plan:
+def make_plan(
+    outlines: Mapping[str, Outline],
+    topics: Sequence[Topic],
+    budget: int,
+    find_names: Callable[[Collection[str]], Mapping[str, list[str]]],
+) -> Plan:
     topic_paths = _unique_paths(TOPICS, [(topic.key, topic.title) for topic in topics])
     links = {topic: Link(topic.title, topic_paths[topic.key]) for topic in topics}
     names = [(path, path.removeprefix("raw/").rsplit(".", 1)[0].replace("/", " ")) for path in outlines]
@@ -90,14 +97,28 @@ def make_plan(outlines: Mapping[str, Outline], topics: Sequence[Topic], budget: 
             PagePlan(source_pages[path].target, "source", outline.title, [holding], navigation=navigation)
         )
     if topics:
-        pages.append(_overview(topics, links))
+        pages.append(_overview(topics, links, outlines))
+    by_name = _linkable_anywhere(topics)
+    named = find_names(by_name)
     linkable = {
         path: [(topic.title, links[topic].target) for topic in held]
         + [(alias, links[topic].target) for topic in held for alias in topic.aliases]
+        + [(topic.title, links[topic].target) for name in named[path] if (topic := by_name[name]) not in held]
         for path, held in by_source.items()
     }
     stamps = {path: digest(repr(pairs), length=8) for path, pairs in linkable.items()}
     return Plan({page.path: page for page in pages}, source_pages, linkable, stamps)
+
+
+def _linkable_anywhere(topics: Sequence[Topic]) -> dict[str, Topic]:
+    """A single word, such as "Version", may mean something else in a source that does not treat the topic."""
+    by_name = {}
+    for topic in reversed(topics):
+        name = plain_words(topic.title)
+        is_phrase = name.count(" ") >= (1 if name.isascii() else 2)
+        if is_phrase or (len(name) > 2 and any(share.main for _, share in topic.shares)):
+            by_name[name] = topic
+    return by_name
 
 
 def _unique_paths(folder: str, named: Sequence[tuple[str, str]]) -> dict[str, str]:
@@ -153,9 +174,7 @@ def _holdings(topic: Topic) -> list[Holding]:
         keys.append(share.key)
     seen: set[int] = set()
     holdings = []
-    for outline, passages, keys in sorted(
-        by_source.values(), key=lambda each: (each[0].superseded, each[0].path)
-    ):
+    for outline, passages, keys in sorted(by_source.values(), key=lambda each: each[0].precedence):
         new = {index for index in passages if outline.marks[index] not in seen}
         seen.update(outline.marks[index] for index in new)
         if new:
@@ -208,7 +227,7 @@ def _topic_pages(topic: Topic, link: Link, related: list[Link], budget: int) -> 
             link.target, "topic", topic.title, holdings, topic.aliases, navigation=[("see_also", related)]
         )
         return
-    labels = _part_labels(topic, parts, several_sources=len(holdings) > 1)
+    labels = _part_labels(topic, parts)
     paths = _unique_paths(link.target.removesuffix(".md") + "/", [(label, label) for label in labels])
     for label, part in zip(labels, parts, strict=True):
         title = f"{topic.title}: {label}"
@@ -219,30 +238,36 @@ def _topic_pages(topic: Topic, link: Link, related: list[Link], budget: int) -> 
     chief = sorted(holdings, key=lambda each: (each.outline.path not in about, -len(each.passages)))[
         :_LEAD_SOURCES
     ]
-    chief.sort(key=lambda each: each.outline.superseded)
+    chief.sort(key=lambda each: each.outline.precedence)
     navigation = [("parts", [Link(label, paths[label]) for label in labels]), ("see_also", related)]
     yield PagePlan(link.target, "lead", topic.title, chief, topic.aliases, navigation=navigation)
 
 
-def _part_labels(topic: Topic, parts: Sequence[Sequence[Holding]], *, several_sources: bool) -> list[str]:
-    """After where each part begins, which a change elsewhere leaves alone."""
+def _part_labels(topic: Topic, parts: Sequence[Sequence[Holding]]) -> list[str]:
+    """From where each part begins to where it ends, which a change elsewhere leaves alone."""
+    spread = Counter(holding.outline.path for part in parts for holding in part)
+
+    def place(holding: Holding, end: int) -> tuple[str, str]:
+        outline = holding.outline
+        source = shorten(outline.title, 60) if len(spread) > 1 and outline.title != topic.title else ""
+        section = outline.headings[outline.sections[holding.passages[end]]][0]
+        return source, "" if source and spread[outline.path] == 1 else section
+
     labels = []
     seen: Counter[str] = Counter()
-    last_source = ""
     for part in parts:
-        outline, passages, _ = part[0]
-        section = outline.headings[outline.sections[passages[0]]][0]
-        source = shorten(outline.title, 60) if several_sources and outline.title != topic.title else ""
-        if source and outline.path != last_source:
-            section = ""
-        label = ", ".join(filter(None, (source, section)))
+        first, last = place(part[0], 0), place(part[-1], -1)
+        if first[0] == last[0]:
+            last = ("", "" if last == first or first[1].endswith("…") else last[1])
+        label = " – ".join(filter(None, (", ".join(filter(None, end)) for end in (first, last))))
         seen[label] += 1
         labels.append(label if label and seen[label] == 1 else f"{label} §{seen[label]}".strip())
-        last_source = part[-1].outline.path
     return labels
 
 
-def _overview(topics: Sequence[Topic], links: Mapping[Topic, Link]) -> PagePlan:
+def _overview(
+    topics: Sequence[Topic], links: Mapping[Topic, Link], outlines: Mapping[str, Outline]
+) -> PagePlan:
     def reach(topic: Topic) -> tuple[int, int]:
         """Being a source's subject counts for more than turning up in it."""
         about = {outline.path for outline, share in topic.shares if share.main}
@@ -255,6 +280,8 @@ def _overview(topics: Sequence[Topic], links: Mapping[Topic, Link]) -> PagePlan:
             topic.shares, key=lambda held: (not held[1].key, held[0].superseded, not held[1].main)
         )
         holdings.append(Holding(outline, [], (share.key or share.passages)[:2]))
+    if len(outlines) <= _OVERVIEW_SOURCES:  # few enough for each to be named
+        holdings += [Holding(each, [], _in_turns(each.key)[:2]) for each in outlines.values()]
     return PagePlan(
         OVERVIEW, "overview", "", holdings, navigation=[("topics", [links[topic] for topic in chief])]
     )

@@ -173,7 +173,14 @@ def _merged(topics: list[Topic], relate: Relate, lists: TopicSettings, guess: bo
             if part.size <= _LARGEST_DETAIL and not any(share.main for _, share in part.shares):
                 wholes[part].append(whole)
     # A topic joins another only on a verdict about those very two, so A = B and B = C never join A and C.
-    ranked = sorted(topics, key=lambda t: (not t.pinned, t in wholes, -len(same.get(t, ())), -t.size, t.key))
+    # Of two names in two scripts, the one that most of the wiki is in.
+    mostly_latin = 2 * sum(_is_latin(topic.title) for topic in topics) >= len(topics)
+
+    def rank(topic: Topic) -> tuple[bool, bool, bool, int, int, str]:
+        foreign = _is_latin(topic.title) != mostly_latin
+        return not topic.pinned, topic in wholes, foreign, -len(same.get(topic, ())), -topic.size, topic.key
+
+    ranked = sorted(topics, key=rank)
     members: dict[Topic, set[str]] = {}
     for topic in ranked:
         for host in () if topic.pinned else (*same.get(topic, ()), *wholes.get(topic, ())):
@@ -186,6 +193,10 @@ def _merged(topics: list[Topic], relate: Relate, lists: TopicSettings, guess: bo
         else:
             members[topic] = {topic.key}
     return sorted(members, key=lambda topic: topic.key)
+
+
+def _is_latin(name: str) -> bool:
+    return max(name, default="") < "\u0370"
 
 
 def _with_pages(topics: list[Topic]) -> list[Topic]:

@@ -212,7 +212,9 @@ class Gate:
 
     def _quotes(self, slot: _Slot, quoted: set[str]) -> Iterator[Block]:
         cites = slot.statement.cites or self._closest(slot)[:1]
-        only_unverified = [finding.rule for finding in slot.verdict.findings] == ["translation"]
+        by_rules = self._checker.check_by_rules(self._claim(slot.block, slot.statement))
+        rules = {finding.rule for finding in (*by_rules.findings, *slot.verdict.findings)}
+        only_unverified = rules - {"entailment"} == {"translation"}
         translation = slot.statement.text if only_unverified and len(cites) == 1 else ""
         for cite in cites:
             passage = self._passages[cite]

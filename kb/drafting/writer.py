@@ -128,9 +128,7 @@ class Writer:
             except BaseException as error:
                 for server in () if isinstance(error, TokenCapReached) else self._servers.values():
                     server.stop()
-                pool.shutdown(
-                    cancel_futures=True
-                )  # at the cap, calls under way finish and are stored
+                pool.shutdown(cancel_futures=True)  # at the cap, calls under way finish and are stored
                 raise
         return [future.result() for future in futures]
 

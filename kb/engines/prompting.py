@@ -21,6 +21,12 @@ _TASKS = {
     "overview": "Write an overview of the whole wiki: its main subjects, and how they relate.",
 }
 
+_LANGUAGES = {
+    "answer": "that of the question",
+    "source": "that of the passages",
+    "overview": "that of most passages",
+}
+
 
 class Fault(NamedTuple):
     statement: Statement
@@ -56,7 +62,7 @@ def write_prompt(recipe: Recipe, brief: Brief) -> Prompt:
     head = _fields(
         Purpose=recipe.purpose,
         Conventions=recipe.conventions,
-        Language=recipe.language or ("that of the question" if answer else "that of most passages"),
+        Language=recipe.language or _LANGUAGES.get(brief.kind, "that of the title"),
         Question=brief.title if answer else "",
         Title="" if answer else brief.title,
         Task=_TASKS.get(brief.kind, ""),
@@ -86,7 +92,8 @@ def repair_prompt(recipe: Recipe, brief: Brief, faults: Sequence[Fault]) -> Prom
         )
         for number, fault in enumerate(faults, 1)
     ]
-    user = "\n\n".join([*listed, _passages(brief.passages, brief.cards)])
+    asked = [_fields(Question=brief.title)] if brief.kind == "answer" else []
+    user = "\n\n".join([*asked, *listed, _passages(brief.passages, brief.cards)])
     return _prompt(recipe, "repair", user, schemas.fixes(len(faults), len(brief.passages)))
 
 

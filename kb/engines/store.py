@@ -27,12 +27,13 @@ class ReplyStore:
         self._root = root
         self.fresh = fresh
         self._waiting = _FRESH if fresh else _UNPUBLISHED
+        self._rewritten: set[str] = set()  # a published reply is asked again only if it is damaged
 
     def open_fresh_run(self) -> None:
         (cache_dir(self._root) / "fresh").mkdir(exist_ok=True)
 
     def get(self, key: str) -> Reply | None:
-        published = None if self.fresh else self.published(key)
+        published = None if self.fresh or key in self._rewritten else self.published(key)
         return self._read(self._waiting, key) if published is None else published
 
     def published(self, key: str) -> Reply | None:
@@ -40,6 +41,7 @@ class ReplyStore:
 
     def put(self, key: str, reply: Reply, **made_by: str | int) -> None:
         cache_dir(self._root)
+        self._rewritten.add(key)
         text = json.dumps({**made_by, "reply": reply}, ensure_ascii=False) + "\n"
         write_atomically(self._root / _path(self._waiting, key), text.encode("utf-8", "replace"))
 
@@ -48,7 +50,7 @@ class ReplyStore:
         return {
             _path(REPLIES, key): read_text(self._root, _path(self._waiting, key))
             for key in self._keys(self._waiting).intersection(keys)
-            if self.fresh or self.published(key) is None
+            if self.fresh or key in self._rewritten or self.published(key) is None
         }
 
     def removals(self, in_use: Collection[str]) -> dict[str, str | None]:

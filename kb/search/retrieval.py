@@ -17,6 +17,8 @@ _PAGES = 4
 _PAGES_ALONE = 10
 _STATEMENTS = 12
 _ANSWERS = 2
+_SECTIONS = 3
+_SECTION_SOURCES = 5
 _BRIDGES = 2  # how many of the best passages are followed to a second hop
 # What is left of a score after each kind of step.
 _BY_FOOTNOTE = 0.9
@@ -46,6 +48,7 @@ def retrieve(index: Index, question: str, max_tokens: int, answers: bool = True)
     ranked = best_first(
         [*direct, *_second_hop(index, asked, direct), *(raw for _, found in cited for raw in found)]
     )
+    ranked = best_first([*ranked, *_named_sections(index, asked, ranked)])
     if answers:
         # An answer adds what nothing else found, and reorders nothing.
         known = {each.passage.id for each in ranked}
@@ -95,6 +98,22 @@ def _second_hop(index: Index, question: Question, ranked: Sequence[Scored]) -> I
             for window in index.opening(name):
                 if window.passages and window.passages[0].source != bridge.passage.source:
                     yield from _beyond(question, bridge, [window], _BY_NAME)
+
+
+def _named_sections(index: Index, question: Question, ranked: Sequence[Scored]) -> Iterator[Scored]:
+    """How each source begins a section that the question names. It defines the term without repeating it."""
+
+    def name(passage: Passage) -> str:
+        return "".join(passage.headings[-1:]).partition(" (")[0]
+
+    names = dict.fromkeys(name(each.passage) for each in ranked)
+    named = [each for each in names if (words := set(terms(each))) and words <= question.weights.keys()]
+    for heading in named[:_SECTIONS]:
+        found = (window for window in index.windows(index.question(heading)) if window.passages)
+        paths = dict.fromkeys(each.passages[0].source for each in found if name(each.passages[0]) == heading)
+        for source in filter(None, map(index.source, list(paths)[:_SECTION_SOURCES])):
+            for opening in [each for each in source.passages if name(each) == heading][:1]:
+                yield Scored(ranked[0].score * _BY_NAME, opening, source.card.title)
 
 
 def _beyond(question: Question, bridge: Scored, windows: Sequence[Window], share: float) -> list[Scored]:

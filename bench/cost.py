@@ -1,0 +1,54 @@
+"""What a compile costs in calls, characters and time: python -m bench.cost DATA_DIR"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+from bench.running import kb, scratch_workspace
+from bench.standin import StandIn
+from kb.pages.parse import parse
+from kb.sources.read import read_source
+from kb.workspace.layout import TOPICS
+
+LATENCY = 0.5
+
+
+def share_used(root: Path) -> tuple[float, float]:
+    """Of passages that a topic page cites: of all, and with repeated texts counted once."""
+    pages = (
+        parse(file.relative_to(root).as_posix(), file.read_text()) for file in (root / TOPICS).rglob("*.md")
+    )
+    labels = {label for page in pages for label in page.footnotes}
+    files = sorted((root / "raw").rglob("*.md"))
+    passages = [
+        p for f in files for p in read_source(f.relative_to(root).as_posix(), f.read_bytes()).passages
+    ]
+    used = [passage for passage in passages if passage.id[:8] in labels]
+    return len(used) / len(passages), len({p.text for p in used}) / len({p.text for p in passages})
+
+
+def main(data: Path) -> None:
+    docs, extra = data / "corpora/npm/docs", data / "corpora/npm/21-npm-dedupe.md"
+    size = sum(len(file.read_text()) for file in docs.iterdir())
+    with scratch_workspace() as root, StandIn(latency=LATENCY) as server:
+        env = {"OPENAI_BASE_URL": server.url, "KB_MODEL": "standin"}
+        kb(root, "add", docs)
+        estimate = kb(root, "compile", "--dry-run", env=env).result["estimate"]
+        cold = kb(root, "compile", env=env)
+        sizes = [request.characters for request in server.requests]
+        print(f"cold compile: {cold.result['pages']} pages, {cold.seconds:.1f} s at {LATENCY} s a call")
+        print(f"  calls: {len(sizes)} {dict(Counter(request.task for request in server.requests))}")
+        print(f"  prompt characters / raw: {sum(sizes) / size:.2f}; largest prompt: {max(sizes):,}")
+        print("  passages cited by topics: {:.0%} of all, {:.0%} of distinct texts".format(*share_used(root)))
+        print(f"  tokens: {cold.result['prompt_tokens']:,} in, {cold.result['completion_tokens']:,} out")
+        print(f"  --dry-run had estimated: {estimate}")
+        print(f"nothing to do: {kb(root, 'compile', env=env).seconds:.2f} s")
+        server.requests.clear()
+        kb(root, "add", extra)
+        kb(root, "compile", env=env)
+        ratio = sum(request.characters for request in server.requests) / len(extra.read_text())
+        print(f"the 21st document: {len(server.requests)} calls, prompts {ratio:.1f} times its size")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

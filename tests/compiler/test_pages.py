@@ -1,0 +1,120 @@
+"""The shape of a compiled wiki."""
+
+import re
+
+from bench.synthetic import Collection
+from kb.pages.parse import parse
+from kb.text.size import estimate_tokens
+from tests.support.workspaces import CRANE, NOTES
+
+
+def parsed(workspace):
+    return {path: parse(path, text) for path, text in workspace.pages().items()}
+
+
+def targets(page):
+    links = [link for each in page.statements() for link in each.links]
+    return {
+        link.target.partition("#")[0] for link in links + [x for held in page.navigation for x in held.links]
+    }
+
+
+def test_every_statement_cites_raw_and_every_link_leads_somewhere(modelled):
+    pages = parsed(modelled)
+    for page in pages.values():
+        assert all((modelled.root / target).exists() for target in targets(page))
+        for statement in page.statements():
+            assert statement.cites
+            assert all(
+                page.footnotes[c].quote in modelled.read(page.footnotes[c].source) for c in statement.cites
+            )
+    assert targets(pages["wiki/index.md"]) == pages.keys() - {"wiki/index.md"}
+    assert "wiki/sources/crane.md" in targets(pages[CRANE])
+    assert CRANE in targets(pages["wiki/sources/crane.md"])
+
+
+def test_an_old_page_links_to_a_topic_that_a_new_source_brings(compiled):
+    compiled.drop(
+        {"maker.md": "# Ostwick Engineering\n\nOstwick Engineering is a maker of cranes in the north.\n"}
+    )
+    compiled.wiki.compile()
+    assert "[Ostwick Engineering](ostwick-engineering.md)" in compiled.read(CRANE)
+    compiled.wiki.remove("maker.md")
+    compiled.wiki.compile()
+    assert "ostwick-engineering.md" not in compiled.all_text()
+
+
+def test_a_long_source_is_covered_to_its_end_in_bounded_prompts_and_pages(standin, empty):
+    text = "\n".join(Collection(10).source(number).replace("# ", "## ", 1) for number in range(8))
+    empty.drop({"long.md": f"# Long report\n\n{text}"})
+    empty.configure("[wiki]\nmax_page_tokens = 300\n")
+    assert not empty.wiki.compile().failed
+    assert text.strip().rpartition(". ")[2] in empty.all_text()
+    assert max(request.characters for request in standin.requests) <= 16_000
+    for path, page in parsed(empty).items():
+        assert (
+            path == "wiki/overview.md" or sum(estimate_tokens(each.text) for each in page.statements()) <= 300
+        )
+
+
+def test_a_new_source_redoes_little_of_a_hub(standin, empty):
+    def note(number):
+        facts = " ".join(
+            f"Harbour crane test {number}-{n} lifted {number * 31 + n} tonnes." for n in range(20)
+        )
+        return {f"{number:02}.md": f"# Harbour crane\n\n{facts}\n"}
+
+    empty.configure("[model]\ncontext_tokens = 3000\n")
+    for number in range(0, 40, 2):
+        empty.drop(note(number))
+    empty.wiki.compile()
+    assert sum(path.startswith("wiki/topics/harbour-crane/") for path in empty.pages()) >= 8
+    empty.drop(note(21))
+    assert empty.wiki.compile().written <= 5
+
+
+def test_a_source_page_says_what_no_page_uses(standin, empty):
+    topic = {"name": "Harbour crane", "passages": [1, 2, 3], "key": [1]}
+    standin.script = lambda request: (
+        {"topics": [topic], "key": [1, 2, 3, 1]} if request.task == "extract" else None
+    )
+    filler = " ".join(f"The canteen serves dish number {n}." for n in range(12))
+    rest = f"{filler}\n\n## Parking\n\nCars park outside.\n"
+    empty.drop(
+        {
+            "crane.md": f"{NOTES['crane.md']}\n## Canteen\n\nThe canteen is upstairs. {rest}"
+        }
+    )
+    empty.wiki.compile()
+    assert re.search(
+        r"## Not used.*\n\n- \[.*Parking.*\]\(../../raw/crane.md#L\d+\)", empty.read("wiki/sources/crane.md")
+    )
+
+
+def test_file_names_never_collide(empty):
+    names = ["a/notes.md", "b/notes.md", "a-notes.md", "a/notes.txt", "港.md", "船.md"]
+    empty.drop(
+        {name: f"The berth in file {n} is a quay of {n + 2}0 metres.\n" for n, name in enumerate(names)}
+    )
+    empty.wiki.compile()
+    assert len({path.casefold() for path in empty.pages() if path.startswith("wiki/sources/")}) == len(names)
+
+
+def test_wikilinks_are_written_on_request(empty):
+    empty.configure('[wiki]\nlinks = "wikilinks"\n')
+    empty.drop(NOTES)
+    empty.wiki.compile()
+    assert "[[wiki/topics/north-quay|North Quay]]" in empty.read(CRANE)
+
+
+def test_a_large_index_has_sub_indexes_that_list_every_page():
+    from kb.compiler.index import index_pages
+    from kb.workspace.settings import WikiSettings
+    from kb.workspace.state import PageRecord
+
+    paths = [f"wiki/topics/t{n}.md" for n in range(2000)]
+    records = {path: PageRecord(path, [], path, "", "", [], {}, [], [], []) for path in paths}
+    pages = {path: parse(path, text) for path, text in index_pages(records, WikiSettings()).items()}
+    assert targets(pages.pop("wiki/index.md")) == pages.keys()
+    assert sorted(target for page in pages.values() for target in targets(page)) == sorted(paths)
+    assert max(len(targets(page)) for page in pages.values()) <= 300
