@@ -1,37 +1,147 @@
 """watch, schedule, hook, mcp."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
-from kb.cli.common import example, options
+from kb.cli.common import example, hint, in_session, json_option, open_wiki, options, plain, print_json, say
+
+if TYPE_CHECKING:
+    from kb.results import Compiled
 
 
-@click.command(epilog=example("kb watch"))
+@click.command(epilog=example("kb watch", "kb watch --poll --settle 30"))
 @click.option("--poll", is_flag=True, help="Look for changes at intervals, as network drives need.")
-def watch(poll: bool) -> None:
+@click.option(
+    "--settle",
+    type=click.FloatRange(0.05, 86400),
+    default=2.0,
+    metavar="SECONDS",
+    help="How long raw/ and schema/ must stand still before a compile. Default: 2.",
+)
+@click.option(
+    "--idle",
+    type=click.FloatRange(0, 86400),
+    default=120.0,
+    metavar="SECONDS",
+    help="How long after its last save a file counts as being edited. Default: 120.",
+)
+def watch(poll: bool, settle: float, idle: float) -> None:
     """Compile when sources change, and rebuild when due."""
-    from kb.automation.watch import watch_until_signal
+    import signal
+    from contextlib import suppress
 
-    watch_until_signal(options().folder, options().model, poll=poll)
+    from kb.automation.watch import Watcher
+    from kb.cli.summaries import show_compiled
+
+    def report(result: "Compiled") -> None:
+        with suppress(SystemExit):  # a failure is shown, and the watch goes on
+            show_compiled(result, as_json=False)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        Watcher(open_wiki(), report, hint, poll=poll, settle=settle, idle=idle).run()
+    except KeyboardInterrupt:
+        hint("Stopped.")
 
 
-@click.command(epilog=example("kb schedule cron"))
+@click.command(
+    epilog=example("kb schedule cron --every hour", "kb schedule systemd --into ~/.config/systemd/user")
+)
 @click.argument("scheduler", type=click.Choice(["cron", "systemd", "launchd", "github"]))
-def schedule(scheduler: str) -> None:
+@click.option(
+    "--every", type=click.Choice(["hour", "day", "week"]), default="day", help="How often. Default: day."
+)
+@click.option(
+    "--from",
+    "source",
+    default="",
+    metavar="ADDRESS",
+    help="For github: the git address or path of kb itself.",
+)
+@click.option(
+    "--into",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write the job's files there instead of printing them.",
+)
+@json_option
+def schedule(scheduler: str, every: str, source: str, into: Path | None, as_json: bool) -> None:
     """Print a job that rebuilds the wiki when due."""
     from kb.automation.schedule import job
 
-    click.echo(job(scheduler, options().folder))
+    made = in_session(lambda session: job(session, scheduler, every, source))
+    for name, text in made.files.items():
+        if into:
+            into.mkdir(parents=True, exist_ok=True)
+            (into / name).write_bytes(text.encode())
+            hint(f"Wrote {into / name}.")
+        elif not as_json:
+            click.echo(f"# {name}\n{text}" if len(made.files) > 1 else text.rstrip("\n"))
+    if as_json:
+        print_json(made)
+    else:
+        hint("\n".join(made.install))
 
 
 @click.group(epilog=example("kb hook install"))
 def hook() -> None:
-    """Check each git commit before it is made."""
+    """Have git check each commit against raw."""
 
 
-@click.command(epilog=example("kb mcp --read-only"))
+@hook.command(epilog=example("kb hook install"))
+@json_option
+def install(as_json: bool) -> None:
+    """Add the check to git's pre-commit hook, keeping what is there."""
+    from kb.automation import hook
+
+    path = in_session(lambda session: hook.install(session.git))
+    if as_json:
+        print_json({"path": str(path)})
+    else:
+        say(f"The check is in {path}.")
+
+
+@hook.command(epilog=example("kb hook uninstall"))
+@json_option
+def uninstall(as_json: bool) -> None:
+    """Take the check out of the hook."""
+    from kb.automation import hook
+
+    path = in_session(lambda session: hook.uninstall(session.git))
+    if as_json:
+        print_json({"path": path and str(path)})
+    else:
+        say(f"The check is out of {path}." if path else "The check was not installed.")
+
+
+@hook.command(epilog=example("kb hook check"))
+@json_option
+def check(as_json: bool) -> None:
+    """Judge what is staged, in every workspace of the repository."""
+    from kb.automation.staged import check_staged
+    from kb.errors import Refused
+
+    if findings := check_staged(options().folder):
+        raise Refused(
+            "kb refuses this commit. Your own text belongs in wiki/notes/ or a keep block.", findings
+        )
+    if as_json:
+        print_json({"findings": findings})
+
+
+@click.command(epilog=example("kb --model agent mcp", "kb -C ~/wiki mcp --read-only"))
 @click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
 def mcp(read_only: bool) -> None:
-    """Serve the wiki to a coding agent, over MCP."""
-    from kb.agents.server import serve
+    """Serve the wiki to a coding agent, over MCP on standard input and output."""
+    from importlib.util import find_spec
 
-    serve(options().folder, options().model, read_only=read_only)
+    from kb.errors import MissingExtra
+
+    root = open_wiki().root
+    if find_spec("mcp") is None:
+        raise MissingExtra("`kb mcp`", "mcp")
+    from kb.agents.server import make_server
+
+    make_server(root, options().model, plain, read_only=read_only).run()

@@ -1,0 +1,148 @@
+"""`kb watch`: compile when the inputs have settled, and rebuild when that is due."""
+
+import math
+import time
+from collections.abc import Callable
+
+from kb.automation.changes import Changes, Snapshot, snapshot
+from kb.automation.editors import InUse, PatientTransaction, refuse_recent
+from kb.engines.exchange import TokenCapReached
+from kb.errors import KbError, UsageError
+from kb.facade import Wiki, run
+from kb.guard.compiling import compile_wiki
+from kb.guard.due import standing
+from kb.results import Compiled
+from kb.session import Session
+from kb.workspace.workspace import FORMAT_PATH
+
+# Age makes a rebuild due without any event, and an event can be lost.
+_SECONDS_BETWEEN_LOOKS = 60
+_LONGEST_RETRY_SECONDS = 300
+# Of work that is paid for and then fails. An outage costs nothing, so it is retried for ever.
+_PAID_ATTEMPTS = 3
+
+
+class Watcher:
+    """`report` gets each compile that did something, and `notify` each reason for not compiling, once."""
+
+    def __init__(
+        self,
+        wiki: Wiki,
+        report: Callable[[Compiled], None],
+        notify: Callable[[str], None],
+        *,
+        poll: bool,
+        settle: float,
+        idle: float,
+    ) -> None:
+        self._wiki = wiki
+        self._report = report
+        self._notify = notify
+        self._settle = settle
+        self._idle = idle
+        self._changes = Changes(wiki.root, notify, poll=poll, interval=settle)
+        # The inputs at the last attempt, and whether a rebuild was due after it.
+        self._tried: Snapshot | None = None
+        self._was_due = False
+        self._committed: dict[str, float] = {}  # when the watcher last took in each file
+        self._retry_at = math.inf
+        self._failures = 0
+        self._said: object = None
+
+    def run(self) -> None:
+        """Ends only by KeyboardInterrupt, or when the workspace is gone."""
+        try:
+            self._changes.listen()
+            self._notify(f"Watching {self._wiki.root}. Stop with Ctrl-C.")
+            while True:
+                self._look()
+                self._changes.wait(min(_SECONDS_BETWEEN_LOOKS, max(0, self._retry_at - time.monotonic())))
+        finally:
+            self._changes.close()
+
+    def _look(self) -> None:
+        try:
+            while not self._attempt(self._settled()):
+                pass
+        except InUse as editing:
+            self._say(str(editing))
+            self._retry_at = time.monotonic() + editing.seconds
+        except (KbError, OSError) as error:
+            if not (self._wiki.root / FORMAT_PATH).exists():
+                raise UsageError(f"The workspace {self._wiki.root} is gone, so the watch ends.") from None
+            self._say(f"Not compiled: {error}")
+            self._retry_later(paid=isinstance(error, TokenCapReached))
+
+    def _settled(self) -> Snapshot:
+        """The inputs, once they have stood still for a while and none is open for writing."""
+        before = None
+        while True:
+            self._changes.listen()
+            now = snapshot(self._wiki.root)
+            if now == before:
+                if not (unfinished := self._changes.being_written(self._idle) & now.keys()):
+                    return now
+                self._say(f"Waiting: {min(unfinished)} is still being written.")
+            before = now
+            time.sleep(self._settle)
+
+    def _attempt(self, inputs: Snapshot) -> bool:
+        """Compile if there is a reason to. False if the inputs changed again before that could begin."""
+
+        def attempt(session: Session) -> bool:
+            is_new = inputs != self._tried
+            may_retry = time.monotonic() >= self._retry_at
+            if not (is_new or may_retry or (self._is_due(session) and not self._was_due)):
+                self._was_due = self._was_due and self._is_due(session)
+                return True
+            session.transaction = PatientTransaction(session.git, self._idle)
+            with session.writing():
+                if snapshot(session.root) != inputs:  # the wait for the lock can be long
+                    return False
+                self._compile(session, inputs)
+            return True
+
+        return run(self._wiki, attempt)
+
+    def _compile(self, session: Session, inputs: Snapshot) -> None:
+        known = inputs if self._tried is None else self._tried
+        changed = {path for path in inputs if inputs[path] != known.get(path)}
+        self._refuse_repeated_saves(session, changed)
+        if changed:
+            self._failures = 0
+        self._tried, self._was_due, self._retry_at = inputs, self._is_due(session), math.inf
+        result = compile_wiki(session)
+        self._was_due &= not result.rebuilt
+        if result.commit:
+            self._committed |= dict.fromkeys(changed, time.monotonic())
+        if result.commit or (result.failed and result.failed != self._said):
+            self._report(result)
+        self._said = result.failed
+        if result.failed:
+            self._retry_later(paid=True)
+        else:
+            self._failures = 0
+
+    def _refuse_repeated_saves(self, session: Session, changed: set[str]) -> None:
+        """A file that changes again just after it was committed is open in an editor."""
+        now = time.monotonic()
+        again = {path for path in changed if now - self._committed.get(path, -math.inf) < self._idle}
+        # Otherwise a changed source is refused, and that should be said at once.
+        folders = ("schema", "raw") if session.settings.raw.accept_changes else ("schema",)
+        for path in sorted(again.intersection(session.git.uncommitted(*folders))) if again else ():
+            self._committed[path] = now
+            refuse_recent(path, session.root / path, self._idle)
+
+    @staticmethod
+    def _is_due(session: Session) -> bool:
+        return bool(standing(session).due)
+
+    def _retry_later(self, *, paid: bool) -> None:
+        self._failures += 1
+        delay = min(_LONGEST_RETRY_SECONDS, self._settle * 2 ** min(self._failures, 20))
+        self._retry_at = math.inf if paid and self._failures >= _PAID_ATTEMPTS else time.monotonic() + delay
+
+    def _say(self, message: str) -> None:
+        if message != self._said:
+            self._notify(message)
+        self._said = message
