@@ -1,0 +1,1 @@
+"""`kb serve` and `kb export`."""

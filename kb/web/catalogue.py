@@ -1,0 +1,131 @@
+"""Every page's title and links, read without parsing so that a large wiki is quick to take in."""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from kb.pages.frontmatter import read_frontmatter
+from kb.pages.targets import is_address, resolve_file, resolve_wikilink, split_anchor
+from kb.text.words import fold
+from kb.workspace.layout import LOG, decode, is_index, wiki_files
+
+_LINK = re.compile(r"\]\(([^\s()#]+)")
+_WIKILINK = re.compile(r"\[\[([^\[\]|\n#]+)")
+_TITLE = re.compile(r"^# (.+)", re.MULTILINE)
+# A page written this recently could change again without its times changing.
+_UNSETTLED_NS = 2_000_000_000
+
+
+class Entry(NamedTuple):
+    path: str
+    title: str
+    description: str
+    links: frozenset[str]  # pages, sources and the bare names of wikilinks
+    file: str
+    stamp: tuple[int, int] | None
+
+
+class Catalogue:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.entries: dict[str, Entry] = {}
+        self._linking: defaultdict[str, set[str]] = defaultdict(set)
+        self._names: dict[str, str] | None = None
+
+    def refresh(self) -> None:
+        gone, settled = set(self.entries), time.time_ns() - _UNSETTLED_NS
+        for path, file in wiki_files(self._root):
+            try:
+                status = file.stat()
+                stamp = (status.st_size, status.st_ctime_ns) if status.st_ctime_ns < settled else None
+                if not (stamp and path in self.entries and self.entries[path].stamp == stamp):
+                    self._put(_entry(path, file.path, stamp))
+            except OSError:
+                continue
+            gone.discard(path)
+        for path in gone:
+            self._drop(path)
+
+    def text(self, path: str) -> str | None:
+        """Only what `refresh` found can be read, so no path leads out of wiki/."""
+        try:
+            file = Path(self.entries[path].file)
+            return None if file.is_symlink() else decode(file.read_bytes())
+        except (KeyError, OSError):
+            return None
+
+    def find(self, target: str) -> str | None:
+        """The page that a link's target means, which may be a wikilink's bare name."""
+        if target.startswith(("wiki/", "raw/")):
+            return target if target in self.entries else None
+        if self._names is None:
+            # Backwards, so that a topic wins over the source page of the same name.
+            ordered = sorted(self.entries.values(), reverse=True)
+            self._names = {}
+            for entry in ordered:
+                for name in _names_of(entry):
+                    self._names.setdefault(name, entry.path)
+        return self._names.get(fold(target.removesuffix(".md")))
+
+    def backlinks(self, path: str) -> list[Entry]:
+        """The pages that link to a page or cite a source."""
+        linking = set(self._linking.get(path, ()))
+        for name in _names_of(self.entries[path]) if path in self.entries else ():
+            if self._linking.get(name) and self.find(name) == path:
+                linking |= self._linking[name]
+        return self.by_title(linking - {path})
+
+    def linked(self, path: str) -> set[str]:
+        return {found for target in self.entries[path].links if (found := self.find(target))} - {path}
+
+    def by_title(self, paths: Iterable[str]) -> list[Entry]:
+        return sorted(
+            (self.entries[path] for path in paths), key=lambda each: (each.title.casefold(), each.path)
+        )
+
+    def _put(self, entry: Entry) -> None:
+        self._drop(entry.path)
+        self.entries[entry.path] = entry
+        for target in entry.links:
+            self._linking[target].add(entry.path)
+
+    def _drop(self, path: str) -> None:
+        self._names = None
+        if old := self.entries.pop(path, None):
+            for target in old.links:
+                self._linking[target].discard(path)
+
+
+def _entry(path: str, file: str, stamp: tuple[int, int] | None) -> Entry:
+    with open(file, "rb") as stream:
+        text = decode(stream.read())
+    properties, body = read_frontmatter(text)
+    title, description = ("".join(properties.get(key, ())[:1]) for key in ("title", "description"))
+    if not title:
+        heading = _TITLE.search(text, body)
+        title = heading[1].strip() if heading else _stem(path)
+    links: set[str] = set()
+    if path != LOG and not is_index(path):
+        folder = path.rpartition("/")[0]
+        links = {_resolve(written, folder) for written in set(_LINK.findall(text))}
+        for written in _WIKILINK.findall(text):
+            target = split_anchor(resolve_wikilink(written.strip(), path))[0]
+            links.add(target if target.startswith(("wiki/", "raw/")) else fold(target.removesuffix(".md")))
+    return Entry(path, title, description, frozenset(links - {""}), file, stamp)
+
+
+@lru_cache(maxsize=100_000)
+def _resolve(written: str, folder: str) -> str:
+    return "" if is_address(written) else resolve_file(written, f"{folder}/")[0]
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".md")
+
+
+def _names_of(entry: Entry) -> tuple[str, str]:
+    return fold(_stem(entry.path)), fold(entry.title)

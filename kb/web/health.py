@@ -1,0 +1,104 @@
+"""What the health and history pages show."""
+
+import json
+import threading
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from kb.audit.diff import diff
+from kb.audit.lint import lint
+from kb.calibration.charts import calibration_chart, drift_chart
+from kb.calibration.drift import drift
+from kb.calibration.saved import load_calibration
+from kb.guard.building import LAST_REGRESSION
+from kb.guard.history import operations
+from kb.guard.status import status
+from kb.results import Difference, Operation, Regression
+from kb.session import Session
+from kb.web.jobs import Job
+from kb.web.site import Site
+from kb.workspace.cache import CACHE
+from kb.workspace.layout import read_text
+from kb.workspace.listener import Listener
+from kb.workspace.repository import Repository
+
+Values = dict[str, Any]
+_OPERATIONS_PER_PAGE = 100
+_REPORTS_KEPT = 8
+_WRITES_CHARTED = 100
+
+
+class Reports:
+    """These take long in a large wiki, so each is a job, and is kept for as long as it holds."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._lock = threading.Lock()
+        self._jobs: dict[object, Job[Values]] = {}
+
+    def health(self) -> Job[Values]:
+        version = self._site.changes.version()
+        # With the day, since a rebuild can fall due by age alone.
+        key = (version, Repository(self._site.root).resolve(), date.today())
+        return self._job(key, "Checking every page", lambda session: _health(session) | {"version": version})
+
+    def operation(self, commit: str) -> Job[Values] | None:
+        with self._site.session() as session:
+            found = next((each for each in operations(session) if each.commit == commit), None)
+        if found is None:
+            return None
+        return self._job(found, "Comparing statements", lambda session: _changes(session, found))
+
+    def _job(self, key: object, stage: str, report: Callable[[Session], Values]) -> Job[Values]:
+        def work(listener: Listener) -> Values:
+            with self._site.session(listener) as session:
+                return report(session)
+
+        with self._lock:
+            job = self._jobs.pop(key, None) or Job(stage, work)
+            if not job.error:  # a failure is shown once, and then tried again
+                self._jobs = dict([*self._jobs.items(), (key, job)][-_REPORTS_KEPT:])
+            return job
+
+
+def saved_results(root: Path) -> Values:
+    """`kb regress` and `kb calibrate` change no page, so these are read each time."""
+    calibration = load_calibration(root)
+    return {
+        "regression": _regression(root),
+        "calibration": calibration and Markup(calibration_chart(calibration)),
+    }
+
+
+def history(session: Session, before: str) -> Values:
+    found = operations(session)
+    start = next((n + 1 for n, each in enumerate(found) if each.commit == before), 0)
+    end = start + _OPERATIONS_PER_PAGE
+    return {"operations": found[start:end], "has_more": end < len(found)}
+
+
+def _health(session: Session) -> Values:
+    now, points = status(session), drift(session, _WRITES_CHARTED)
+    return {
+        "status": now,
+        "findings": lint(session) if now.pages else [],
+        "drift": Markup(drift_chart(points)) if len(points) > 1 else "",
+        "operations": operations(session, 5),
+    }
+
+
+def _changes(session: Session, operation: Operation) -> Values:
+    parent = session.git.resolve(f"{operation.commit}^")
+    return {"operation": operation, "pages": diff(session, parent, operation.commit) if parent else None}
+
+
+def _regression(root: Path) -> Regression | None:
+    try:
+        saved = json.loads(read_text(root, f"{CACHE}/{LAST_REGRESSION}") or "")
+        return Regression(int(saved["compared"]), [Difference(**each) for each in saved["differing"]])
+    except (ValueError, KeyError, TypeError):
+        return None

@@ -1,0 +1,45 @@
+"""Work that may outlast a request."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from kb.errors import KbError
+from kb.workspace.listener import Listener
+
+T = TypeVar("T")
+_PATIENCE_SECONDS = 0.8
+
+
+class Job(Listener, Generic[T]):
+    """Runs at once, in a thread. When it is finished it has a `result` or an `error`."""
+
+    def __init__(self, stage: str, work: Callable[[Listener], T]) -> None:
+        self.step = (stage, 0, 0)
+        self.notices: list[str] = []
+        self.result: T | None = None
+        self.error = ""
+        self._stage = stage
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread.start()
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        self.step = (stage, done, total) if done < total else (self._stage, 0, 0)
+
+    def notice(self, message: str) -> None:
+        self.notices.append(message)
+
+    def finished(self, patience: float = _PATIENCE_SECONDS) -> bool:
+        """Waits a moment, so that quick work needs no progress page."""
+        self._thread.join(patience)
+        return not self._thread.is_alive()
+
+    def _run(self, work: Callable[[Listener], T]) -> None:
+        try:
+            self.result = work(self)
+        except (KbError, OSError) as error:
+            self.error = str(error)
+        except Exception as error:  # nothing above this thread would tell the reader
+            logging.getLogger(__name__).exception("The work failed")
+            self.error = f"This is a bug in kb: {type(error).__name__}: {error}"
