@@ -62,6 +62,8 @@ def _outlines(
         try:
             source = writer.library.source(path)
             sources.append((source, chunks_of(source, budget)))
+            if source.warning:
+                writer.workspace.notify(f"{path}: {source.warning}")
         except UnreadableSource as error:
             result.unreadable[path] = str(error)
         writer.workspace.listener.progress("Reading", done, len(paths))

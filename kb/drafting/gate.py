@@ -1,5 +1,6 @@
 """Checks a draft, has what failed repaired, and replaces the rest by quotes."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,7 @@ from kb.drafting.quoting import join_alike, quotation
 from kb.engines.model import Brief, Draft
 from kb.engines.prompting import Fault
 from kb.engines.replies import as_prose
+from kb.pages.labels import LABELS
 from kb.pages.model import Block, Statement, heading
 from kb.text.printable import shorten
 from kb.text.words import terms
@@ -21,6 +23,7 @@ from kb.text.words import terms
 Repair = Callable[[Brief, Sequence[Fault]], dict[int, Statement]]
 MOST_REPAIR_ROUNDS = 3
 _CANDIDATES = 8
+_WORD = re.compile(r"\w+(?:[.,]\d+)*")
 
 
 @dataclass
@@ -174,13 +177,15 @@ class Gate:
         return self._checker.check(claim)
 
     def _is_sound_label(self, text: str) -> bool:
-        known = text in self._source_headings and not self._checker.policy(text)
-        return known or not text or self._label(text).supported
+        # Most headings only repeat the sources' own, which spares reading all the evidence.
+        known = self._known_words.issuperset(_WORD.findall(text)) and not self._checker.policy(text)
+        return known or self._label(text).supported
 
     @cached_property
-    def _source_headings(self) -> set[str]:
-        titles = {card.title for card in self._brief.cards.values()}
-        return titles.union(*(passage.headings for passage in self._brief.passages))
+    def _known_words(self) -> set[str]:
+        cards = {card.describe() for card in self._brief.cards.values()}
+        texts = cards.union(LABELS, *(passage.headings for passage in self._brief.passages))
+        return set(_WORD.findall(" ".join(texts)))
 
     def _heading(self, block: Block, position: int) -> list[Block]:
         if self._is_sound_label(block.statements[0].text):
@@ -225,10 +230,11 @@ class Gate:
                 yield quote
 
     def _description(self, blocks: list[Block]) -> str:
-        if self._draft.description and self._is_sound_label(self._draft.description):
-            return self._draft.description
-        prose = (block.statements[0].text for block in blocks if block.form in ("paragraph", "list"))
-        return shorten(next(prose, ""), 160)
+        own = self._draft.description
+        lead = next((block.statements[0].text for block in blocks if block.form in ("paragraph", "list")), "")
+        if own and (own == lead or self._label(own).supported):
+            return own
+        return shorten(lead, 160)
 
 
 def _without_empty_sections(blocks: list[Block]) -> list[Block]:

@@ -10,6 +10,7 @@ from kb.compiler.build import INSTRUCTIONS_CHANGED, Build, Job, build
 from kb.drafting.writer import Writer
 from kb.engines.recipe import RECIPE_PATH
 from kb.guard.publish import Update
+from kb.guard.strict import outdated_edits
 from kb.guard.survey import Survey, admission
 from kb.pages.fingerprint import page_hash
 from kb.search.index import Index
@@ -84,7 +85,10 @@ def stage(
             instructions[request.page].append(request.text)
     digests, repeats = raw.distinct()
     present = {path for path, _ in wiki_files(session.root) if is_generated(path)}
-    job = Job(digests, load_pages(session.root), present, dict(instructions), everything, impatient)
+    records = load_pages(session.root)
+    if not everything:
+        present -= outdated_edits(writer, records)
+    job = Job(digests, records, present, dict(instructions), everything, impatient)
     staged = Staged(session, writer, raw, job, build(writer, job), requests)
     result = staged.build
     result.notices += [

@@ -16,6 +16,7 @@ _LABELS = {
     "source": ("Source", "出典"),
     "says": ("Says", "記述"),
 }
+LABELS = frozenset(text for texts in _LABELS.values() for text in texts)
 
 
 def label(key: str, language: str) -> str:

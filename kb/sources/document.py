@@ -27,6 +27,7 @@ class Document:
     language: str = ""  # of source code
     is_titled_by_heading: bool = True  # not where headings are sheets' names or keys
     secrets: int = 0  # masked by the reader, which alone knows a value's column or key
+    warning: str = ""  # what could not be read, where the rest could
 
 
 class Block(NamedTuple):

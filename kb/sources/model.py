@@ -57,3 +57,4 @@ class Source:
     passages: tuple[Passage, ...]
     images: tuple[tuple[str, str], ...] = ()  # (alt text, path under raw/)
     secrets: int = 0  # how many were masked
+    warning: str = ""  # what could not be read, where the rest could

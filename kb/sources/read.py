@@ -33,7 +33,8 @@ def read_source(path: str, content: bytes) -> Source:
     if not passages:
         raise UnreadableSource("It holds no text to cite. Fill it, remove it, or list it in .kbignore.")
     images = {found: label(alt) for alt, target in outline.images if (found := _local_image(path, target))}
-    return Source(path, card, passages, tuple((alt, image) for image, alt in images.items()), secrets)
+    shown = tuple((alt, image) for image, alt in images.items())
+    return Source(path, card, passages, shown, secrets, document.warning)
 
 
 def source_text(path: str, content: bytes) -> str:

@@ -13,7 +13,7 @@ from kb.version import VERSION
 from kb.workspace.cache import discard_databases, is_damage, open_database
 
 # Raise it whenever a reader's output changes: a new schema text starts a new database.
-READER_VERSION = 4
+READER_VERSION = 5
 _SCHEMA = f"""/* kb {VERSION}, reader {READER_VERSION} */
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, digest TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE sources (path TEXT PRIMARY KEY, digest TEXT NOT NULL, packed BLOB NOT NULL)"""
@@ -88,13 +88,15 @@ def _pack(read: Source | str) -> object:
     ids, _, kinds, texts, headings, *rest = zip(*read.passages, strict=True)
     numbers = {path: number for number, path in enumerate(dict.fromkeys(headings))}
     columns = [ids, kinds, texts, [numbers[path] for path in headings], *rest]
-    return [astuple(read.card), read.images, read.secrets, list(numbers), columns]
+    return [astuple(read.card), read.images, read.secrets, read.warning, list(numbers), columns]
 
 
 def _unpack(path: str, packed: Any) -> Source | str:
     if isinstance(packed, str):
         return packed
-    card, images, secrets, heading_paths, (ids, kinds, texts, numbers, *rest) = packed
+    card, images, secrets, warning, heading_paths, (ids, kinds, texts, numbers, *rest) = packed
     headings = [tuple(names) for names in heading_paths]
     rows = zip(ids, [path] * len(ids), kinds, texts, map(headings.__getitem__, numbers), *rest, strict=True)
-    return Source(path, Card(*card), tuple(map(Passage._make, rows)), tuple(map(tuple, images)), secrets)
+    return Source(
+        path, Card(*card), tuple(map(Passage._make, rows)), tuple(map(tuple, images)), secrets, warning
+    )

@@ -189,3 +189,15 @@ def test_an_archive_that_would_expand_too_far_is_not_unpacked():
         archive.infolist()[0].file_size = 10**9
     with pytest.raises(UnreadableSource, match="unpacked size"):
         read("a.docx", buffer.getvalue())
+
+
+def test_a_page_without_text_in_a_readable_pdf_is_named():
+    source = read_source("raw/a.pdf", pdf([[(72, 700, "The quay is 180 metres long.")], []]))
+    assert "page 2" in source.warning
+    assert [passage.text for passage in source.passages] == ["The quay is 180 metres long."]
+
+
+def test_a_bare_first_line_titles_a_text_file_and_a_unit_ends_a_sentence():
+    source = read_source("raw/a.txt", b"Crane rules\n\nThe limit is 40 t. Lifting stops in a gale.\n")
+    assert source.card.title == "Crane rules"
+    assert [passage.text for passage in source.passages] == ["The limit is 40 t.", "Lifting stops in a gale."]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from kb.sources.document import Document
@@ -38,7 +39,14 @@ def read(content: bytes) -> Document:
         _write(writer, lines, body_size)
     else:
         _write_unplaced(writer, read_slowly(content))
-    return writer.document(properties)
+    blank = [str(number) for number, page in enumerate(pages, 1) if not page]
+    if not blank or len(blank) == len(pages):
+        return writer.document(properties)
+    listed = ", ".join(blank[:10]) + ("…" if len(blank) > 10 else "")
+    warning = (
+        f"There is no text on page {listed}. If that is a scan, run OCR on the file, e.g. with ocrmypdf."
+    )
+    return replace(writer.document(properties), warning=warning)
 
 
 def _write_unplaced(writer: Writer, pages: list[list[str]]) -> None:

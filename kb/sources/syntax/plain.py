@@ -8,6 +8,8 @@ from kb.sources.syntax.header import read_fields, read_frontmatter
 
 _PARAGRAPH = re.compile(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*+", re.MULTILINE)
 _HEADING = re.compile(r"(?:(#{1,6}) +(.{1,200})|(.{1,200})\n([=-])\4{2,} *)(?:\n|\Z)")
+# A short first line that stands alone, is no sentence and holds no figure, which only a passage could cite.
+_TITLE = re.compile(r"[^\W\d][^\n\d.:,!?。、：！？]{1,80}\n\s*\n\s*\S")
 _BULLET = re.compile(r"^[ \t]*+(?:(?:[-*+•]|\d{1,2}[.)])[ \t]+|[・●■])", re.MULTILINE)
 _RECORD = re.compile(r"^(?=\[?\d{1,4}[:/-]\d\d|[^\W\d][\w .]{0,24}(?:: |：))", re.MULTILINE)
 
@@ -21,6 +23,9 @@ def parse_plain(text: str) -> Outline:
             level, name = (len(heading[1]), 2) if heading[1] else ("=-".index(heading[4]) + 1, 3)
             outline.blocks.append(Block("heading", heading.start(name), heading[name], level))
             start, introduction = heading.end(), ""
+        elif not group and _TITLE.match(text, start) and len(paragraph[0].split()) <= 12:
+            outline.blocks.append(Block("heading", start, paragraph[0], 1))
+            continue
         if read_fields(start, text[start:end], outline):
             continue
         bullets = list(_BULLET.finditer(text, start, end))
