@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 from kb.workspace.layout import is_generated
@@ -14,16 +13,18 @@ _UNSAVED = (".{}.swp", "#{}#", ".#{}", ".{}.kate-swp")
 
 
 class InUse(Exception):
-    def __init__(self, path: str, seconds: float) -> None:
+    def __init__(self, path: str, file: Path) -> None:
         super().__init__(f"Waiting: {path} is being edited.")
-        self.seconds = seconds  # until it counts as left alone
+        self.file = file  # whose time says so
 
 
-def refuse_recent(path: str, file: Path, idle: float) -> None:
-    with suppress(OSError):
-        # In either direction, since a network drive has a clock of its own.
-        if abs(age := time.time() - file.lstat().st_mtime) < idle:
-            raise InUse(path, idle - age)
+def seconds_until_idle(file: Path, idle: float) -> float:
+    try:
+        age = time.time() - file.lstat().st_mtime
+    except OSError:
+        return 0
+    # In either direction, since a network drive has a clock of its own.
+    return idle - age if abs(age) < idle else 0
 
 
 class PatientTransaction(Transaction):
@@ -38,5 +39,6 @@ class PatientTransaction(Transaction):
         for path in sorted(filter(is_generated, {*files, *as_they_are})):
             file = self._root / path
             for pattern in _UNSAVED + ("{}",) * (path in edited):
-                refuse_recent(path, file.with_name(pattern.format(file.name)), self._idle)
+                if seconds_until_idle(sign := file.with_name(pattern.format(file.name)), self._idle):
+                    raise InUse(path, sign)
         return super().commit(message, files, as_they_are)

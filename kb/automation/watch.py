@@ -3,9 +3,10 @@
 import math
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from kb.automation.changes import Changes, Snapshot, snapshot
-from kb.automation.editors import InUse, PatientTransaction, refuse_recent
+from kb.automation.editors import InUse, PatientTransaction, seconds_until_idle
 from kb.engines.exchange import TokenCapReached
 from kb.errors import KbError, UsageError
 from kb.facade import Wiki, run
@@ -41,12 +42,13 @@ class Watcher:
         self._settle = settle
         self._idle = idle
         self._changes = Changes(wiki.root, notify, poll=poll, interval=settle)
-        # The inputs at the last attempt, and whether a rebuild was due after it.
+        # The inputs at the last attempt, and whether a rebuild was due at the last look.
         self._tried: Snapshot | None = None
         self._was_due = False
         self._committed: dict[str, float] = {}  # when the watcher last took in each file
         self._retry_at = math.inf
-        self._failures = 0
+        self._in_use: Path | None = None  # what held the last attempt back
+        self._failures = self._paid_failures = 0
         self._said: object = None
 
     def run(self) -> None:
@@ -56,7 +58,7 @@ class Watcher:
             self._notify(f"Watching {self._wiki.root}. Stop with Ctrl-C.")
             while True:
                 self._look()
-                self._changes.wait(min(_SECONDS_BETWEEN_LOOKS, max(0, self._retry_at - time.monotonic())))
+                self._changes.wait(min(_SECONDS_BETWEEN_LOOKS, self._seconds_until_retry()))
         finally:
             self._changes.close()
 
@@ -66,7 +68,7 @@ class Watcher:
                 pass
         except InUse as editing:
             self._say(str(editing))
-            self._retry_at = time.monotonic() + editing.seconds
+            self._in_use = editing.file
         except (KbError, OSError) as error:
             if not (self._wiki.root / FORMAT_PATH).exists():
                 raise UsageError(f"The workspace {self._wiki.root} is gone, so the watch ends.") from None
@@ -90,10 +92,8 @@ class Watcher:
         """Compile if there is a reason to. False if the inputs changed again before that could begin."""
 
         def attempt(session: Session) -> bool:
-            is_new = inputs != self._tried
-            may_retry = time.monotonic() >= self._retry_at
-            if not (is_new or may_retry or (self._is_due(session) and not self._was_due)):
-                self._was_due = self._was_due and self._is_due(session)
+            was_due, self._was_due = self._was_due, bool(standing(session).due)
+            if inputs == self._tried and self._seconds_until_retry() and (was_due or not self._was_due):
                 return True
             session.transaction = PatientTransaction(session.git, self._idle)
             with session.writing():
@@ -109,8 +109,8 @@ class Watcher:
         changed = {path for path in inputs if inputs[path] != known.get(path)}
         self._refuse_repeated_saves(session, changed)
         if changed:
-            self._failures = 0
-        self._tried, self._was_due, self._retry_at = inputs, self._is_due(session), math.inf
+            self._failures = self._paid_failures = 0
+        self._tried, self._retry_at, self._in_use = inputs, math.inf, None
         result = compile_wiki(session)
         self._was_due &= not result.rebuilt
         if result.commit:
@@ -121,7 +121,7 @@ class Watcher:
         if result.failed:
             self._retry_later(paid=True)
         else:
-            self._failures = 0
+            self._failures = self._paid_failures = 0
 
     def _refuse_repeated_saves(self, session: Session, changed: set[str]) -> None:
         """A file that changes again just after it was committed is open in an editor."""
@@ -131,16 +131,22 @@ class Watcher:
         folders = ("schema", "raw") if session.settings.raw.accept_changes else ("schema",)
         for path in sorted(again.intersection(session.git.uncommitted(*folders))) if again else ():
             self._committed[path] = now
-            refuse_recent(path, session.root / path, self._idle)
+            if seconds_until_idle(session.root / path, self._idle):
+                raise InUse(path, session.root / path)
 
-    @staticmethod
-    def _is_due(session: Session) -> bool:
-        return bool(standing(session).due)
+    def _seconds_until_retry(self) -> float:
+        if self._in_use:
+            return seconds_until_idle(self._in_use, self._idle)
+        return max(0, self._retry_at - time.monotonic())
 
     def _retry_later(self, *, paid: bool) -> None:
+        self._in_use = None
         self._failures += 1
+        self._paid_failures += paid
         delay = min(_LONGEST_RETRY_SECONDS, self._settle * 2 ** min(self._failures, 20))
-        self._retry_at = math.inf if paid and self._failures >= _PAID_ATTEMPTS else time.monotonic() + delay
+        self._retry_at = (
+            math.inf if paid and self._paid_failures >= _PAID_ATTEMPTS else time.monotonic() + delay
+        )
 
     def _say(self, message: str) -> None:
         if message != self._said:
