@@ -54,9 +54,7 @@ def _update(wiki: WholeWiki, paths: set[str]) -> Update:
     for task in page_tasks(session, before):
         if task.path not in paths or task.record is None:
             continue
-        opened = OpenPage(
-            auditor, session.settings, *task._replace(text=without_questions(without_keep_blocks(task.text)))
-        )
+        opened = OpenPage(auditor, *task._replace(text=without_questions(without_keep_blocks(task.text))))
         # Against a source that was changed behind kb's back, the page may be the one that is right.
         if any(note.source in wiki.raw.changed for note in opened.page.footnotes.values()):
             continue
@@ -72,7 +70,7 @@ def _update(wiki: WholeWiki, paths: set[str]) -> Update:
 
 def _mended(opened: OpenPage, targets: Targets) -> str | None:
     """None if nothing changes, if anything else would, or if the page would still fail the checks."""
-    page, wikilinks = opened.page, opened.settings.wiki.links == "wikilinks"
+    page, wikilinks = opened.page, opened.auditor.settings.wiki.links == "wikilinks"
     as_it_is = render(page, wikilinks)
     if as_it_is.split() != opened.text.split():
         return None

@@ -13,7 +13,6 @@ from kb.pages.parse import parse
 from kb.session import Session
 from kb.sources.model import Passage
 from kb.workspace.layout import TOPICS
-from kb.workspace.settings import Settings
 from kb.workspace.state import PageRecord
 
 
@@ -35,14 +34,12 @@ def warning(rule: str, path: str, message: str, line: int = 1) -> LintFinding:
 
 @dataclass(frozen=True)
 class OpenPage:
-    """All that a rule about one generated page may look at, so that its findings can be cached."""
+    """What a rule about one generated page looks at."""
 
     auditor: Auditor
-    settings: Settings
     path: str
     text: str
     record: PageRecord | None
-    neighbours: Mapping[str, str]  # by title, the topics that cite one of this page's sources
 
     @cached_property
     def page(self) -> Page:
@@ -85,6 +82,10 @@ class WholeWiki:
     raw: Survey
     records: Mapping[str, PageRecord]
     pages: Mapping[str, PageFacts]  # every file under wiki/ but the index and the log
+
+
+def is_as_compiled(text: str, record: PageRecord | None) -> bool:
+    return record is not None and record.hashes[:1] == [page_hash(text)]
 
 
 def is_main_topic(record: PageRecord) -> bool:

@@ -16,9 +16,9 @@ from kb.pages.model import Block, Footnote, Page, Statement
 from kb.pages.parse import parse
 from kb.session import Session
 from kb.sources.limits import UnreadableSource
-from kb.sources.model import Passage
+from kb.sources.model import Card, Passage
 from kb.text.printable import one_line, shorten
-from kb.workspace.state import load_pages
+from kb.workspace.state import PageRecord, load_pages
 
 if TYPE_CHECKING:
     from kb.search.index import Index
@@ -46,9 +46,10 @@ class Audited(NamedTuple):
 
 def audit_page(session: Session, path: str, text: str, find_evidence: bool = False) -> list[Audited]:
     """With `find_evidence`, a statement that cites no known passage gets the best that search finds."""
-    audited = Auditor(session).audit(parse(path, text), find_evidence)
+    auditor = Auditor(session)
+    audited = auditor.audit(parse(path, text), find_evidence)
     unjudged = [n for n, each in enumerate(audited) if not each.verdict.supported and not each.faults]
-    if unjudged and (record := load_pages(session.root).get(path)) and page_hash(text) in record.hashes:
+    if unjudged and (record := auditor.records.get(path)) and page_hash(text) in record.hashes:
         for n in unjudged:  # the gate lets a translation through only when a judge accepts it
             level = Verdict("inferred" if audited[n].statement.inferred else "entailed")
             audited[n] = audited[n]._replace(verdict=level)
@@ -60,6 +61,7 @@ class Auditor:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.settings = session.settings
         self.library = Library(session.corpus, session.settings.checks.forbidden)
         self.checker = Checker(session.settings.checks)
 
@@ -98,6 +100,10 @@ class Auditor:
         return claim_of(block, statement, self.evidence(passages), question)
 
     @cached_property
+    def records(self) -> dict[str, PageRecord]:
+        return load_pages(self._session.root)
+
+    @cached_property
     def _index(self) -> "Index":
         return self._session.index()
 
@@ -129,19 +135,17 @@ class Auditor:
         if one_line(statement.text) != one_line(passage.text):
             said = f'The source says "{shorten(passage.text, 200)}".'
             findings.append(Finding("attribution", f"This is shown as a quotation, but is none. {said}"))
-        titles = [one_line(title) for title in (attribution(passage, card), card.title)]
-        if not statement.attribution.startswith(titles[1]) or not self._is_true_title(statement, passage):
-            message = f'The quotation is attributed to "{statement.attribution}", but is from "{titles[0]}".'
+        if not self._is_true_title(statement.attribution, passage, card):
+            message = f'The quotation is attributed to "{statement.attribution}", but is from "{card.title}".'
             findings.append(Finding("attribution", message))
         return findings
 
-    def _is_true_title(self, statement: Statement, passage: Passage) -> bool:
-        card = self.library.source(passage.source).card
-        if statement.attribution in (one_line(attribution(passage, card)), one_line(card.title)):
+    def _is_true_title(self, shown: str, passage: Passage, card: Card) -> bool:
+        if shown == one_line(attribution(passage, card)):
             return True
         # The title may be followed by more of the card, such as its date.
-        label = Claim(statement.attribution, self.evidence([passage]), "label")
-        return self.checker.check_by_rules(label).supported
+        label = Claim(shown, self.evidence([passage]), "label")
+        return shown.startswith(one_line(card.title)) and self.checker.check_by_rules(label).supported
 
     def _searched(
         self, page: Page, block: Block, statement: Statement, cited: Mapping[str, Passage]
@@ -150,15 +154,18 @@ class Auditor:
         if block.form != "code":
             bare = replace(statement, text=_FOREIGN_CITATION.sub("", statement.text).strip())
         known = [cited[label] for label in statement.cites if label in cited]
-        # A statement may leave its subject to the title.
-        for query in dict.fromkeys((bare.text, f"{page.title} {bare.text}")):
+
+        def best(query: str) -> tuple[tuple[Passage, ...], Verdict]:
             found = self.library.screen(self._index.passages(query, _CANDIDATES))
-            known = list(dict.fromkeys([*known, *found]))
-            claim = self.claim(page, block, bare, known)
+            candidates = list(dict.fromkeys([*known, *found]))
+            claim = self.claim(page, block, bare, candidates)
             chosen, verdict = find_support(self.checker, claim, claim.evidence)
-            if verdict.supported:
-                break
-        passages = tuple(known[n] for n in chosen)
+            return tuple(candidates[n] for n in chosen), verdict
+
+        passages, verdict = best(bare.text)
+        # A statement may leave its subject to the title.
+        if not verdict.supported and (second := best(f"{page.title} {bare.text}"))[1].supported:
+            passages, verdict = second
         if not passages and not self.checker.policy(bare.text):
             verdict = Verdict(None, (_NO_EVIDENCE,))
         elif (

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kb.audit.model import LintFinding, WholeWiki, error, warning
+from kb.sources.limits import UnreadableSource
 from kb.workspace.state import compiled_sources
 
 
@@ -16,7 +17,14 @@ def check(wiki: WholeWiki) -> Iterator[LintFinding]:
     compiled, (distinct, _) = compiled_sources(wiki.records), raw.distinct()
     for path in {*compiled, *distinct}.difference(raw.changed, raw.deleted):
         if compiled.get(path, [""])[0] != distinct.get(path):
-            state = (
-                "is not in the wiki as it is now" if path in distinct else "is gone, but still in the wiki"
-            )
-            yield warning("uncompiled", path, f"This source {state}. Run `kb compile`.")
+            yield warning("uncompiled", path, _why_absent(wiki, path))
+
+
+def _why_absent(wiki: WholeWiki, path: str) -> str:
+    if path not in wiki.raw.found:
+        return "It is gone, but still in the wiki. Run `kb compile`."
+    try:
+        wiki.session.corpus.source(path)
+    except UnreadableSource as cause:
+        return str(cause)
+    return "The wiki is not compiled from it as it is now. Run `kb compile`."

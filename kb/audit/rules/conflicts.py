@@ -32,6 +32,9 @@ def check(opened: OpenPage) -> Iterator[LintFinding]:
         named = subject <= words or subject <= set(
             terms(" ".join((cards[passage.source].title, *passage.headings)))
         )
+        # "The 2012 season had ten clubs" is about another season than "The 2015 season had twelve".
+        own_figures = set(filter(_DIGIT.search, terms(cards[passage.source].title))) - subject
+        named = named and own_figures.isdisjoint(terms(passage.text))
         if named and len(words) >= _LEAST_WORDS and not cards[passage.source].superseded:
             by_source[passage.source].append((passage, words))
     for ours, theirs in combinations(by_source.values(), 2):

@@ -1,11 +1,8 @@
-"""A page links the topics that it names.
-
-Only those with a source in common: elsewhere a name may mean another thing.
-"""
+"""A page links the topics that it names."""
 
 from collections.abc import Iterator
 
-from kb.audit.model import LintFinding, OpenPage, warning
+from kb.audit.model import LintFinding, OpenPage, is_as_compiled, is_main_topic, warning
 from kb.pages.linking import insert_links
 from kb.pages.model import Link
 from kb.pages.targets import split_anchor
@@ -19,14 +16,21 @@ def check(opened: OpenPage) -> Iterator[LintFinding]:
 def missing_links(opened: OpenPage) -> Iterator[tuple[int, str, Link]]:
     """Each with the line and the text of its statement."""
     # The compiler has linked a page as it is, knowing the aliases too.
-    if opened.is_as_written and opened.record and len(opened.record.hashes) == 1:
+    if is_as_compiled(opened.text, opened.record):
         return
     page = opened.page
+    sources = {each.source for each in opened.cited.values()}
+    # Without a source in common, a single word may well mean another thing.
+    titles = {
+        record.title: record.path
+        for record in opened.auditor.records.values()
+        if is_main_topic(record) and (" " in record.title or not sources.isdisjoint(record.uses))
+    }
     present = [link for each in page.statements() for link in each.links]
     linked = {split_anchor(link.target)[0] for link in present} | {page.path}
     # A part does not link its own topic in the text.
     own = (page.path.rpartition("/")[0] + ".md", opened.record.owner if opened.record else "")
-    for block, relinked in zip(page.blocks, insert_links(page.blocks, opened.neighbours), strict=True):
+    for block, relinked in zip(page.blocks, insert_links(page.blocks, titles), strict=True):
         for statement, offered in zip(block.statements, relinked.statements, strict=True):
             for link in offered.links:
                 end = link.start + len(link.text)

@@ -1,16 +1,19 @@
 """One subject has one topic."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
 from kb.audit.model import LintFinding, WholeWiki, is_main_topic, warning
 from kb.compiler.topics import name_key
-from kb.text.words import terms
+from kb.text.words import fold, stem
 
 _LEAST_SHARED = 3
 _ALIKE = 0.8
+_WORD = re.compile(r"[\w+#]+")
+_FILLERS = frozenset({"a", "an", "the", "of", "s"})
 _MOST_HOLDERS = 10  # a name or passage that more topics have says little of any two
 
 
@@ -39,7 +42,7 @@ def check(wiki: WholeWiki) -> Iterator[LintFinding]:
 def _same_names(titles: dict[str, str]) -> Iterator[tuple[str, str]]:
     holders = defaultdict(list)
     for path, title in titles.items():
-        if words := frozenset(terms(title)):
+        if words := frozenset(map(stem, _WORD.findall(fold(title)))) - _FILLERS:
             holders[words].append(path)
     return (pair for paths in holders.values() for pair in combinations(paths[:_MOST_HOLDERS], 2))
 

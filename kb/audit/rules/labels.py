@@ -1,4 +1,4 @@
-"""A title, heading, column or description brings in no figure or name of its own."""
+"""A title, heading, column, description or link brings in no figure or name of its own."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -38,6 +38,11 @@ def check(opened: OpenPage) -> Iterator[LintFinding]:
     for links in page.navigation:
         line = opened.line_of(f"# {links.heading}")
         yield from _errors(opened, "heading", _faults(opened, links.heading), line)
+        for link in (each for each in links.links if each.target.startswith("wiki/")):
+            # A link to a page that is gone has its own rule.
+            linked = opened.auditor.records.get(link.target)
+            if linked and link.text not in one_line(linked.title):
+                yield from _errors(opened, "link", _faults(opened, link.text), opened.line_of(link.text))
     if page.missing:
         line = opened.line_of(page.missing)
         yield from _errors(opened, "note on what is missing", _faults(opened, page.missing, "gap"), line)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from kb.audit.model import LintFinding, WholeWiki, warning
+from kb.checks.reading.vocabulary import is_ordinary
 from kb.compiler.topics import name_key
 from kb.sources.model import Passage
 from kb.text.words import STOPWORDS
@@ -13,15 +14,16 @@ from kb.workspace.settings import SETTINGS_PATH
 _LEAST_SOURCES = 3
 _MOST_REPORTED = 5
 # Two or more capitalised words, or katakana words joined as in a foreign name. One word is too often common.
-_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+\b|[ァ-ヺー]{2,}(?:・[ァ-ヺー]{2,})+")
+_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+(?: [IVX]{2,4})?\b|[ァ-ヺー]{2,}(?:・[ァ-ヺー]{2,})+")
 
 
 def names_in(passages: Iterable[Passage]) -> dict[str, list[str]]:
     found: dict[str, dict[str, None]] = defaultdict(dict)
     for passage in passages:
-        for name in _NAME.findall(passage.text) if passage.kind in ("sentence", "item") else ():
-            first, _, rest = name.partition(" ")
-            name = rest if first.lower() in STOPWORDS else name
+        for match in _NAME.finditer(passage.text) if passage.kind in ("sentence", "item") else ():
+            first, _, rest = match[0].partition(" ")
+            only_opens = first.lower() in STOPWORDS or (match.start() == 0 and is_ordinary(first.lower()))
+            name = rest if only_opens else match[0]
             if " " in name or "・" in name:
                 found[name][passage.source] = None
     return {name: list(sources) for name, sources in found.items()}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kb.audit.model import LintFinding, WholeWiki, warning
-from kb.workspace.layout import SOURCES
+from kb.workspace.layout import ANSWERS, TOPICS
 from kb.workspace.state import unpack_ranges
 
 _BARELY = 0.1
@@ -13,7 +13,7 @@ _BARELY = 0.1
 def check(wiki: WholeWiki) -> Iterator[LintFinding]:
     used: dict[str, set[int]] = defaultdict(set)
     for record in wiki.records.values():
-        for source, ranges in () if record.path.startswith(SOURCES) else record.uses.items():
+        for source, ranges in record.uses.items() if record.path.startswith((TOPICS, ANSWERS)) else ():
             used[source].update(*unpack_ranges(ranges))
     for path, record in wiki.records.items():
         if record.outline and (facts := wiki.pages.get(path)):

@@ -1,0 +1,47 @@
+import re
+
+import pytest
+
+from kb.audit.diff import diff
+from kb.errors import UsageError
+from kb.facade import run
+from tests.support.workspaces import CRANE
+
+
+def changes(workspace, old=None, new=None):
+    pages = run(workspace.wiki, lambda session: diff(session, old, new))
+    return {(page.path, each.kind, each.differences) for page in pages for each in page.changes}
+
+
+def test_each_kind_of_change_before_and_after_its_commit(compiled):
+    assert {kind for _, kind, _ in changes(compiled)} == {"added"}
+    compiled.change(CRANE, "40 tonnes", "45 tonnes")
+    compiled.change(CRANE, "The harbour crane was built in 1987 by", "In 1987 the harbour crane was built by")
+    compiled.write(CRANE, re.sub(r"Its cables[^\]]+\]", "Gulls nest there.", compiled.read(CRANE), count=1))
+    expected = {
+        (CRANE, "altered", (("40 tonnes", "45 tonnes"),)),
+        *((CRANE, kind, ()) for kind in ("reworded", "lost", "added")),
+    }
+    assert changes(compiled) == changes(compiled, "HEAD") == expected
+    printed = compiled.kb("diff").out
+    assert "[-40 tonnes-]" in printed and "{+45 tonnes+}" in printed
+    compiled.commit()
+    compiled.write("wiki/notes/mine.md", "Mine.\n")
+    compiled.commit()
+    assert (
+        changes(compiled) == changes(compiled, "HEAD~2") == changes(compiled, "HEAD~2", "HEAD~1") == expected
+    )
+    assert changes(compiled, "HEAD") == set()
+    (compiled.root / CRANE).unlink()
+    assert changes(compiled) == {(CRANE, "lost", ())}
+
+
+def test_a_workspace_without_pages_has_no_changes(empty):
+    assert changes(empty) == set()
+
+
+def test_a_revision_is_never_an_option(compiled):
+    for revision in ("--output=written.txt", "--all", "^HEAD", "HEAD:wiki", "nowhere", "", "a\0b"):
+        with pytest.raises(UsageError, match="not a commit"):
+            changes(compiled, revision)
+    assert compiled.git("status", "--porcelain") == ""
