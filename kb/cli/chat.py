@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kb.cli.common import example, fail, hint, open_wiki, say
+from kb.cli.common import count, example, fail, hint, open_wiki, say
 from kb.errors import KbError, UsageError
 
 if TYPE_CHECKING:
@@ -24,19 +24,24 @@ def chat(resume: bool) -> None:
     """Ask questions and follow-ups in a session."""
     conversation = _Chat(open_wiki(), resume)
     hint(_HELP)
+    interactive = sys.stdin.isatty()
     while True:
         try:
-            line = input(conversation.prompt() if sys.stdin.isatty() else "").strip()
+            line = input(f"[{conversation.rounds_left()}] > " if interactive else "").strip()
             if line in ("/quit", "/exit"):
-                return
+                break
             if line:
                 conversation.take(line)
         except EOFError:
-            return
+            break
         except KeyboardInterrupt:
+            if not interactive:
+                raise
             say()
         except KbError as error:
-            fail(str(error), as_json=False)
+            conversation.report(error)
+    # A person saw each error as it came. A script has only the exit status.
+    sys.exit(0 if interactive else conversation.exit_status)
 
 
 class _Chat:
@@ -46,19 +51,31 @@ class _Chat:
         self._wiki = wiki
         self._turns = last_chat(wiki.root) if resume else []
         self._last: Answer | None = None
+        self.exit_status = 0
+        for question, answer in self._turns[-3:]:
+            say(f"> {question}\n{answer}\n", dim=True)
+        if not sys.stdin.isatty():
+            hint(f"{self.rounds_left()}.")
+            return
         with suppress(ImportError):  # Windows has no readline; its console edits lines itself
             import readline
 
             for question in reversed(recent_questions(wiki.root)):
                 readline.add_history(question)
-        for question, answer in self._turns[-3:]:
-            say(f"> {question}\n{answer}\n", dim=True)
-        if not sys.stdin.isatty():
-            hint(self.prompt())
 
-    def prompt(self) -> str:
-        status = self._wiki.status()
-        return f"[{max(0, status.max_rounds - status.rounds)} rounds left] > "
+    def rounds_left(self) -> str:
+        from kb.facade import run
+        from kb.guard.due import standing
+
+        try:
+            now = run(self._wiki, standing)
+        except KbError:  # the next command will say why
+            return "rounds unknown"
+        return f"{count(max(0, now.limit.max_rounds - now.rounds.count), 'round')} left"
+
+    def report(self, error: KbError) -> None:
+        fail(str(error), as_json=False)
+        self.exit_status = error.exit_status
 
     def take(self, line: str) -> None:
         from kb.cli.summaries import show_citations, show_status
@@ -68,14 +85,20 @@ class _Chat:
         elif line == "/sources":
             show_citations(self._answer())
         elif line == "/file":
-            filed = self._wiki.file(self._answer())
-            say(f"Filed as {filed.filed}.")
-            for cause in filed.failed:
-                fail(cause, as_json=False)
+            self._file()
         elif line.startswith("/") and " " not in line:
             hint(_HELP)
         else:
             self._ask(line)
+
+    def _file(self) -> None:
+        if (answer := self._answer()).filed:
+            say(f"It is filed already, as {answer.filed}.")
+            return
+        self._last = self._wiki.file(answer)
+        say(f"Filed as {self._last.filed}. {self.rounds_left()}.")
+        for cause in self._last.failed:
+            self.report(KbError(cause))
 
     def _answer(self) -> "Answer":
         if self._last is None and not self._turns:

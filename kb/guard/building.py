@@ -1,6 +1,5 @@
 """Takes a staged wiki to its commit, or says why not."""
 
-import json
 from dataclasses import asdict, replace
 
 from kb.drafting.choice import current_recipe, model_name, remembered_recipe
@@ -9,14 +8,14 @@ from kb.engines.recipe import AGENT, EXTRACTIVE
 from kb.engines.store import fresh_run_is_open
 from kb.errors import KbError, Refused
 from kb.guard.freshness import note_compiled
+from kb.guard.merging import choose_sides, own_conflicts
 from kb.guard.publish import publish
 from kb.guard.reports import dry_report, report, unreadable
 from kb.guard.staging import Staged, stage
 from kb.guard.survey import Survey, checked_survey
 from kb.results import Compiled, Regression
 from kb.session import Session
-from kb.workspace.cache import cache_dir, write_atomically
-from kb.workspace.layout import LOG, is_generated, is_index
+from kb.workspace.cache import save_cached
 from kb.workspace.state import compiled_sources
 
 LAST_REGRESSION = "regression.json"
@@ -44,7 +43,8 @@ def update(session: Session, raw: Survey, *, fresh: bool, dry_run: bool, max_tok
         return dry_report(staged)
     result = report(staged)
     if staged.build.waiting:
-        waiting = f"{result.pending} prompt(s) wait for a reply, so nothing was published. {writer.how_to_get_replies()}"
+        waiting = f"{result.pending} prompt(s) wait for a reply, so nothing was published. "
+        waiting += writer.how_to_get_replies()
         return replace(result, failed=[*result.failed, waiting], levels={}, repairs={})
     if not staged.build.records and not staged.job.records:
         session.notify("There are no sources to compile. Add some with `kb add PATH`.")
@@ -64,12 +64,13 @@ def rebuild(
 ) -> Compiled:
     from kb.guard.regression import FACT_LOST, regression
 
-    _refuse_others_conflicts(session)
+    conflicts = own_conflicts(session)
     if dry_run:
         writer = session.writer(fresh=fresh, offline=True)
         return dry_report(
             stage(session, writer, raw, everything="a rebuild writes every page", impatient=True)
         )
+    choose_sides(session, conflicts)
     staged = _stage_everything(session, raw, fresh=fresh, max_tokens=max_tokens)
     if failed := staged.build.failed + staged.writer.caller.not_refreshed:
         return replace(report(staged), failed=[*failed, "The rebuild failed, so the wiki is as it was."])
@@ -116,28 +117,10 @@ def _stage_everything(session: Session, raw: Survey, *, fresh: bool = False, max
     ]
     if known or (staged.build.waiting and not staged.build.records):
         staged.build.failed.append(
-            f"{(known or staged.build.waiting)[0]}: no stored reply says what it is about. {writer.how_to_get_replies()}"
+            f"{(known or staged.build.waiting)[0]}: no stored reply says what it is about. "
+            + writer.how_to_get_replies()
         )
     return staged
-
-
-def _refuse_others_conflicts(session: Session) -> None:
-    def is_derived(path: str) -> bool:
-        return is_generated(path) or is_index(path) or path == LOG or path.startswith(".kb/")
-
-    if not session.git.unfinished():
-        return
-    conflicts = session.git.conflicts()
-    if others := [path for path in conflicts if not is_derived(path)]:
-        raise Refused(
-            f"Settle and `git add` the conflicts in {', '.join(others[:5])} first. They are not kb's to decide."
-        )
-    for path in conflicts:
-        # Two replies to one prompt, or two filings of one question: either will do, and ours is at hand.
-        if path.startswith((".kb/replies/", ".kb/requests/", ".kb/recipe", ".kb/calibration")):
-            for side in ("--ours", "--theirs"):
-                if session.git.ask("checkout", side, "--", f":(literal){path}") is not None:
-                    break
 
 
 def _publish(staged: Staged, operation: str, title: str) -> Compiled:
@@ -148,7 +131,8 @@ def _publish(staged: Staged, operation: str, title: str) -> Compiled:
         session.notify(notice)
     if staged.writer.recipe.model == EXTRACTIVE and published.written and not session.settings.model.name:
         session.notify(
-            "Written by the extractive engine, which only arranges quotes. For prose, set model.name in schema/kb.toml."
+            "Written by the extractive engine, which only arranges quotes. "
+            "For prose, set model.name in schema/kb.toml."
         )
     result = replace(
         report(staged),
@@ -182,5 +166,5 @@ def _title(staged: Staged) -> str:
 
 
 def _saved(session: Session, found: Regression) -> Regression:
-    write_atomically(cache_dir(session.root) / LAST_REGRESSION, json.dumps(asdict(found)).encode())
+    save_cached(session.root, LAST_REGRESSION, asdict(found))
     return found

@@ -17,6 +17,7 @@ from kb.pages.linking import insert_links
 from kb.pages.model import Page
 from kb.pages.parse import parse
 from kb.pages.questions import without_questions
+from kb.query.answering import clean_request
 from kb.query.history import Errand, add_errand, drop_errand
 from kb.results import Write
 from kb.session import Session
@@ -61,6 +62,7 @@ def replace_pages(
     session: Session, texts: Mapping[str, str], instruction: str = "", *, allow_loss: bool = False
 ) -> Write:
     """Put somebody's own markdown in place of pages, as one round. Only `instruction` outlasts a rebuild."""
+    instruction = instruction.strip() and clean_request(instruction, "instruction")
 
     def prepare() -> Update:
         writer = session.writer()

@@ -9,7 +9,7 @@ from kb.guard.answers import answer_page, as_filed
 from kb.guard.limit import write_round
 from kb.guard.publish import Update
 from kb.guard.strict import checked_whole, refuse_changed_evidence, with_evidence
-from kb.guard.survey import on_disk
+from kb.guard.survey import on_disk, survey, without_moved
 from kb.pages.names import file_stem
 from kb.pages.parse import parse
 from kb.query.answering import Answered, clean_request, raw_brief
@@ -25,7 +25,8 @@ NOT_ANSWERED = "The sources do not answer this question, so nothing was filed. A
 def file_answer(session: Session, answered: Answered) -> Write:
     if answered.footnotes is not None:
         raise UsageError(
-            "An answer from the wiki alone cannot be filed, since wiki text is never evidence. Ask it again in full."
+            "An answer from the wiki alone cannot be filed, since wiki text is never evidence. "
+            "Ask it again in full."
         )
     if not answered.draft.blocks:
         raise KbError(NOT_ANSWERED)
@@ -63,8 +64,9 @@ def _update(session: Session, answered: Answered) -> Update:
     update.files |= {request.path: request.dump(), **writer.caller.store.additions(answered.replies)}
     accepted = load_sources(session.root)
     if arrived := {path: [digests[path]] for path in sources if digests[path] not in accepted.get(path, ())}:
-        update.files[SOURCE_RECORDS] = dump_sources(accepted | arrived)
-        update.as_they_are = on_disk(session, arrived)
+        accepted, left = without_moved(accepted | arrived, survey(session), arrived)
+        update.files[SOURCE_RECORDS] = dump_sources(accepted)
+        update.as_they_are = on_disk(session, [*arrived, *left])
     return update
 
 

@@ -1,10 +1,12 @@
 """`kb log` and `kb undo`."""
 
+from kb.engines.store import REPLIES
 from kb.errors import Refused, UsageError
 from kb.guard.commits import message, refuse_mid_merge
+from kb.guard.notes import foreign_pages
 from kb.guard.rounds import REBUILT, ROUNDS, count_rounds, outside_commits, records_at, rounds_at
 from kb.results import Operation
-from kb.workspace.layout import NOTES, decode, is_generated
+from kb.workspace.layout import LOG, NOTES, decode, is_generated
 from kb.workspace.repository import Commit, FileChange
 from kb.workspace.state import PAGE_RECORDS, SOURCE_RECORDS, load_pages
 from kb.workspace.workspace import Workspace
@@ -26,11 +28,7 @@ def undo(workspace: Workspace) -> Operation:
     """Revert the last operation that is not undone yet. Its round, if it was one, still counts."""
     with workspace.writing():
         refuse_mid_merge(workspace)
-        commits = workspace.git.log("--full-history", "--", *_OWN_FOLDERS)
-        undone = {each.trailers.get("Kb-Undoes") for each in commits}
-        target = next(
-            (c for c in commits if c.trailers.get("Kb-Op", "undo") != "undo" and c.id not in undone), None
-        )
+        target = _last_standing(workspace.git.log("--full-history", "--date-order", "--", *_OWN_FOLDERS))
         if target is None or target.trailers["Kb-Op"] == "init":
             raise UsageError("There is nothing to undo. `kb log` lists the operations.")
         parents = workspace.git.run("rev-list", "--parents", "-1", target.id).split()[1:]
@@ -43,6 +41,20 @@ def undo(workspace: Workspace) -> Operation:
             raise Refused(f"The last operation, {target.id[:8]}, {cause}.")
         _revert(workspace, target, parents[0])
     return _operation(target)
+
+
+def _last_standing(commits: list[Commit]) -> Commit | None:
+    ids, undone, unnamed = {each.id for each in commits}, set(), 0
+    for each in commits:
+        operation = each.trailers.get("Kb-Op")
+        if operation == "undo":
+            undone.add(named := each.trailers.get("Kb-Undoes"))
+            unnamed += named not in ids  # a rebase gave its target another id
+        elif operation and each.id not in undone:
+            if not unnamed:
+                return each
+            unnamed -= 1
+    return None
 
 
 def _operation(commit: Commit) -> Operation:
@@ -65,12 +77,16 @@ def _revert(workspace: Workspace, target: Commit, parent: str) -> None:
         workspace, [each for each in changes if _is_restored(each, undone.operation)], moves_files
     )
     current = load_pages(workspace.root)
-    if moves_files and not current:  # there is no wiki yet, and so no log
+    has_log = (workspace.root / LOG).exists() and not foreign_pages(workspace)
+    if moves_files and not current and not has_log:
         workspace.transaction.commit(message("undo", title, count_rounds(workspace).count, trailers), files)
         return
     if undone.operation == "rebuild":
         files |= rounds_at(workspace, parent).new_files()
     before, made = records_at(workspace, parent), records_at(workspace, target.id)
+    for path in sorted({*before, *made}):
+        if before.get(path) != made.get(path) != current.get(path):  # by a merge or a squash
+            raise _changed_since(path)
     records = {path: record for path, record in current.items() if path in before or path not in made}
     records |= {path: record for path, record in before.items() if made.get(path) != record}
     pages = [each for each in changes if is_generated(each.path) and each.before[0] and not moves_files]
@@ -83,11 +99,17 @@ def _revert(workspace: Workspace, target: Commit, parent: str) -> None:
     publish(workspace, Update("undo", title, current, records, texts, files, trailers=trailers))
 
 
+def _changed_since(path: str) -> Refused:
+    return Refused(f"{path} has changed since, and undoing would lose that. Use `git revert` instead.")
+
+
 def _is_restored(change: FileChange, operation: str) -> bool:
     if change.path.startswith(ROUNDS):
         return not change.after
     if change.path.startswith(("raw/", NOTES)) or change.path == SOURCE_RECORDS:
         return operation in _FILE_OPERATIONS
+    if change.path.startswith(REPLIES) and not change.before[0]:
+        return False  # it was paid for; the next compile drops it if it is of no use
     if change.path.startswith(".kb/"):
         return not change.path.startswith(PAGE_RECORDS)
     return operation == "adopt"
@@ -100,7 +122,7 @@ def _old_files(
     now, dirty = git.tree("HEAD", *_OWN_FOLDERS), set(git.uncommitted(*_OWN_FOLDERS))
     for path, _, after in changes:
         if path != REBUILT and (now.get(path, "") != after or path in dirty):
-            raise Refused(f"{path} has changed since, and undoing would lose that. Use `git revert` instead.")
+            raise _changed_since(path)
     if not are_users:
         blobs = git.blobs(each.before[0] for each in changes)
         return {each.path: blobs.get(each.before[0]) for each in changes}

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from kb.errors import KbError, Refused, UsageError
+from kb.errors import Refused, UsageError
 from kb.guard.commits import commit, refuse_mid_merge
-from kb.guard.survey import PICTURES, on_disk
+from kb.guard.survey import PICTURES, on_disk, survey, without_moved
 from kb.results import SourcesChanged
 from kb.session import Session
 from kb.sources.fingerprint import content_digest
@@ -34,9 +34,13 @@ def add(
 
                 name, content = fetch(item)
                 intake.take(f"raw/{name}", content)
-            else:
-                for path, file in _files(session, Path(item)):
+            elif found := list(_files(session, Path(item))):
+                for path, file in found:
                     intake.take(path, file)
+            else:
+                raise UsageError(
+                    f"There is nothing to add in {item}: it is empty, or all in it is hidden or ignored."
+                )
         return intake.commit()
 
 
@@ -102,6 +106,8 @@ def _files(session: Session, given: Path) -> Iterator[tuple[str, Path]]:
         return
     for folder, folders, names in os.walk(real):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for link in filter(Path.is_symlink, (Path(folder, name) for name in folders)):
+            session.notify(f"Skipped {link}: it is a link to a folder. Add that folder by its own name.")
         for file in (Path(folder, name) for name in sorted(names)):
             path = normalised(f"{base}/{file.relative_to(real).as_posix()}")
             if file.is_symlink() and not file.resolve().is_relative_to(real):
@@ -114,7 +120,8 @@ class _Intake:
     def __init__(self, session: Session, replace: bool) -> None:
         self._session = session
         self._replace = replace
-        self._accepted = load_sources(session.root)
+        self._raw = survey(session)
+        self._accepted = dict(self._raw.accepted)
         self._present = session.corpus.scan()
         self._holders = {content: path for path, content in self._present.items()}
         self._spellings = {path.casefold(): path for path in self._present}
@@ -153,11 +160,10 @@ class _Intake:
                 raise Refused(
                     f"git is told to ignore {min(ignored)}. Change .gitignore, or copy it into raw/ yourself."
                 )
-            files = self._files | {SOURCE_RECORDS: dump_sources(self._accepted)}
+            accepted, left = without_moved(self._accepted, self._raw, paths)
+            files = self._files | {SOURCE_RECORDS: dump_sources(accepted)}
             title = ", ".join(paths) if 0 < len(paths) < 4 else f"{len(paths or self._files)} files"
-            commit(self._session, "add", title, files, on_disk(self._session, self._in_place))
-        elif not result.failed and not self._holders:
-            raise KbError("There is nothing to add there. Name files, or a folder that holds some.")
+            commit(self._session, "add", title, files, on_disk(self._session, self._in_place + left))
         return result
 
     def _target(self, path: str) -> str:
@@ -198,7 +204,8 @@ class _Intake:
             and self._present[path] not in self._accepted.get(path, ())
         ):
             raise Refused(
-                f"git has no copy of {path} as it is now. Run `kb add --replace {path}` first, or move it away."
+                f"git has no copy of {path} as it is now. "
+                f"Run `kb add --replace {path}` first, or move it away."
             )
         return True
 
@@ -208,8 +215,9 @@ class _Intake:
         self._holders[content_id] = self._spellings[path.casefold()] = path
         if source.secrets:
             self._session.notify(
-                f"{path} seems to hold {source.secrets} secret(s). They are masked in prompts and pages, but raw/ "
-                "is committed as it is: take them out of the file and of git's history before you push."
+                f"{path} seems to hold {source.secrets} secret(s). They are masked in prompts and pages, "
+                "but raw/ is committed as it is: take them out of the file and of git's history "
+                "before you push."
             )
 
     def _take_pictures(self, source: Source, origin: Path) -> None:

@@ -1,15 +1,16 @@
 """Moves text into wiki/notes/, where kb never rewrites it."""
 
+import os
 import posixpath
 import re
 from collections.abc import Collection, Sequence
 from urllib.parse import quote, unquote
 
-from kb.errors import Refused
+from kb.errors import Refused, UsageError
 from kb.guard.commits import commit, refuse_mid_merge
 from kb.pages.markup import escape
 from kb.pages.regions import regions
-from kb.workspace.layout import NOTES, read_text, wiki_files
+from kb.workspace.layout import LOG, NOTES, read_text, wiki_files
 from kb.workspace.state import PAGE_RECORDS
 from kb.workspace.workspace import Workspace
 
@@ -35,12 +36,14 @@ def keep(workspace: Workspace, page: str) -> str:
     with workspace.writing():
         refuse_mid_merge(workspace)
         note = new_note(workspace, page)
-        commit(workspace, "keep", page, {note: _relinked(read_text(workspace.root, page) or "", page, note)})
+        if (text := read_text(workspace.root, page)) is None:
+            raise UsageError(f"{page} was deleted. Bring it back with `kb compile` or `git restore`.")
+        commit(workspace, "keep", page, {note: _relinked(text, page, note)})
     return note
 
 
 def refuse_foreign_wiki(workspace: Workspace) -> None:
-    if pages := _foreign_pages(workspace):
+    if pages := foreign_pages(workspace):
         raise Refused(
             f"wiki/ holds {len(pages)} page(s) that kb did not write, such as {pages[0]}. "
             "Run `kb compile --adopt` to move them under wiki/notes/, where kb leaves them alone."
@@ -49,7 +52,7 @@ def refuse_foreign_wiki(workspace: Workspace) -> None:
 
 def adopt(workspace: Workspace) -> None:
     """Move everything, attachments too, so that the links between the pages hold."""
-    if not _foreign_pages(workspace):
+    if not foreign_pages(workspace):
         return
     moving = [
         relative
@@ -61,18 +64,25 @@ def adopt(workspace: Workspace) -> None:
     folder, number = NOTES, 1
     while any((workspace.root / path.replace("wiki/", folder, 1)).exists() for path in moving):
         folder, number = f"{NOTES}adopted-{number}/", number + 1
-    files: dict[str, bytes | None] = dict.fromkeys(moving)
-    files |= {path.replace("wiki/", folder, 1): (workspace.root / path).read_bytes() for path in moving}
+    private = workspace.git.ignored(moving)  # these move too, but stay out of the history
+    shared = [path for path in moving if path not in private]
+    files: dict[str, bytes | None] = dict.fromkeys(shared)
+    files |= {path.replace("wiki/", folder, 1): (workspace.root / path).read_bytes() for path in shared}
     commit(workspace, "adopt", f"{len(moving)} file(s) to {folder}", files)
+    for path in private:
+        os.renames(workspace.root / path, workspace.root / path.replace("wiki/", folder, 1))
     workspace.notify(f"Moved {len(moving)} file(s) to {folder}, unchanged.")
 
 
-def _foreign_pages(workspace: Workspace) -> list[str]:
-    if (workspace.root / PAGE_RECORDS).exists() or workspace.git.ask(
-        "rev-list", "-1", "HEAD", "--", PAGE_RECORDS
-    ):
+def foreign_pages(workspace: Workspace) -> list[str]:
+    """The pages in a wiki/ of which kb has no record."""
+    git = workspace.git
+    if (workspace.root / PAGE_RECORDS).exists() or git.ask("ls-tree", "HEAD", "--", PAGE_RECORDS):
         return []
-    return sorted(path for path, _ in wiki_files(workspace.root) if not path.startswith(NOTES))
+    pages = {path for path, _ in wiki_files(workspace.root) if not path.startswith(NOTES)}
+    if LOG in pages and git.ask("rev-list", "-1", "HEAD", "--", PAGE_RECORDS):
+        pages.remove(LOG)  # all that is left of a wiki whose sources were removed
+    return sorted(pages)
 
 
 def _relinked(text: str, old: str, new: str) -> str:

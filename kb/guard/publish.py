@@ -1,6 +1,6 @@
 """The one place that writes pages: keep blocks, filed questions, the index, the log and the count."""
 
-import re
+import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -8,7 +8,9 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from kb.compiler.index import index_pages
-from kb.guard.commits import commit_outside_edits, message
+from kb.errors import KbError
+from kb.guard.commits import commit_outside_edits, message, refuse_mid_merge
+from kb.guard.merging import both_sides, settle_merge
 from kb.guard.notes import moved_blocks, new_note
 from kb.guard.rounds import REBUILT, Rounds, count_rounds, new_round_file, note_own_commit
 from kb.pages.fingerprint import page_hash
@@ -17,11 +19,12 @@ from kb.pages.markup import escape
 from kb.pages.model import Link
 from kb.pages.questions import with_questions
 from kb.text.printable import shorten
-from kb.workspace.layout import LOG, SUB_INDEXES, is_generated, is_index, read_text, wiki_files
-from kb.workspace.state import PageRecord, dump_pages
+from kb.workspace.layout import INDEX, LOG, SUB_INDEXES, is_generated, is_index, read_text
+from kb.workspace.requests import REQUESTS
+from kb.workspace.settings import SETTINGS_PATH
+from kb.workspace.state import PAGE_RECORDS, PageRecord, dump_pages, load_pages
 from kb.workspace.workspace import Workspace
 
-_CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: .*)?\n", re.MULTILINE)
 _NAMED = 10
 
 
@@ -51,6 +54,7 @@ class Published(NamedTuple):
 
 def publish(workspace: Workspace, update: Update, rounds: Rounds | None = None) -> Published:
     """The caller holds the lock. Give `rounds` only if they were counted a moment ago."""
+    _refuse_if_overtaken(workspace, update)
     files = dict(update.files)
     pages, dropped = _page_files(workspace, update, files)
     changed = [
@@ -64,13 +68,15 @@ def publish(workspace: Workspace, update: Update, rounds: Rounds | None = None) 
     written = sorted(path for path, text in pages.items() if text is not None and path in update.texts)
     removed = sorted(path for path, text in pages.items() if text is None)
     rounds = rounds or count_rounds(workspace)
-    if not (files or pages or update.is_rebuild):
+    if not (files or pages) and update.operation == "compile":
         return Published(None, [], [], rounds.count)
-    kept = [*update.as_they_are, *workspace.git.uncommitted("schema")]
+    kept = [*update.as_they_are, *_inputs_as_they_are(workspace)]
     if workspace.git.unfinished():
-        kept += _settle_merge(workspace, dropped, files)
+        kept += settle_merge(workspace, dropped, files)
     elif _overwrites_edits(rounds, {*pages, *files}):
         rounds = commit_outside_edits(workspace, rounds)
+    if update.is_rebuild:  # a page that is right on disk may be wrong in the last commit
+        kept += [path for path in rounds.dirty if is_generated(path) or is_index(path)]
     holders = {
         path: workspace.git.run("log", "-1", "--format=%h", "--", f":(literal){path}")
         for path in dropped[:_NAMED]
@@ -102,23 +108,25 @@ def _page_files(
     relinked = {path for path in {*links, *links_before} if links.get(path) != links_before.get(path)}
     gone = set(update.before)
     if update.is_rebuild:
-        gone.update(path for path, _ in wiki_files(workspace.root) if is_generated(path))
+        # As git names them, so that links and oddly spelt names go too.
+        listed = workspace.git.run("ls-files", "-z", "--cached", "--others", "--", "wiki")
+        gone.update(filter(is_generated, listed.split("\0")))
     gone.difference_update(update.after)
     wikilinks = workspace.settings.wiki.links == "wikilinks"
     pages: dict[str, str | None] = {}
     dropped = []
     for path in sorted({*update.texts, *gone, *relinked}):
         old = read_text(workspace.root, path)
-        new = carry_keep_blocks(old or "", update.texts[path]) if path in update.texts else old
+        new = carry_keep_blocks(both_sides(old or ""), update.texts[path]) if path in update.texts else old
         if path in gone or new is None:
             new = None
-            if blocks := keep_blocks(old or ""):
+            if blocks := keep_blocks(both_sides(old or "")):
                 note = new_note(workspace, path, files)
                 files[note] = moved_blocks(path, blocks)
                 workspace.notify(f"{path} is gone, so its keep blocks are now in {note}.")
         elif path in links or path in relinked:
             new = with_questions(new, path, links.get(path, ()), wikilinks)
-        if new != old or (new is None and path in update.before):
+        if new != old or (new is None and (path in update.before or os.path.lexists(workspace.root / path))):
             pages[path] = new
             known = update.before[path].hashes if path in update.before else []
             replaced = old is not None and (new is None or page_hash(new) != page_hash(old))
@@ -129,6 +137,8 @@ def _page_files(
 
 def _index_files(workspace: Workspace, update: Update, changed: list[str]) -> dict[str, str | None]:
     present = {f"{SUB_INDEXES}{file.name}" for file in (workspace.root / SUB_INDEXES).glob("*.md")}
+    if not update.after:
+        return dict.fromkeys([*present, INDEX])
     pages = index_pages(update.after, workspace.settings.wiki, changed if update.is_round else None)
     return dict.fromkeys(present - pages.keys()) | {path: text for path, text in pages.items() if text}
 
@@ -138,18 +148,24 @@ def _overwrites_edits(rounds: Rounds, paths: set[str]) -> bool:
     return any(path in paths for path in (*edited, *filter(is_index, rounds.dirty)))
 
 
-def _settle_merge(
-    workspace: Workspace, dropped: list[str], files: dict[str, str | bytes | None]
-) -> list[str]:
-    """The conflicts that this commit settles. Edits made since the merge began cannot get a commit of their own."""
-    conflicts = workspace.git.conflicts()
-    unstaged = workspace.git.run("diff", "--name-only", "--relative", "-z", "--", "wiki").split("\0")
-    for path in sorted(set(dropped).intersection(unstaged).difference(conflicts)):
-        note = new_note(workspace, path, files)
-        files[note] = read_text(workspace.root, path)
-        workspace.notify(f"Your uncommitted edit of {path} is kept as {note}.")
-    dropped[:] = [path for path in dropped if path not in unstaged]
-    return conflicts
+def _refuse_if_overtaken(workspace: Workspace, update: Update) -> None:
+    """A compile can take long enough for somebody to pull, merge or switch branches meanwhile."""
+    if not update.is_rebuild:
+        refuse_mid_merge(workspace)
+    if not update.is_round and load_pages(workspace.root) != update.before:
+        raise KbError(
+            "git changed the wiki while kb was working, so nothing was written. "
+            "Run the command again; finished calls are kept."
+        )
+
+
+def _inputs_as_they_are(workspace: Workspace) -> list[str]:
+    """What the pages were made from goes into their commit. Other files in schema/ are not kb's."""
+    dirty = workspace.git.uncommitted("schema", REQUESTS, PAGE_RECORDS)
+    visible = [path for path in dirty if "/." not in path]
+    return [
+        path for path in visible if path == SETTINGS_PATH or path.endswith(".md") or path.startswith(".kb/")
+    ]
 
 
 def _count_files(update: Update, rounds: Rounds, files: dict[str, str | bytes | None]) -> int:
@@ -168,7 +184,8 @@ def _count_files(update: Update, rounds: Rounds, files: dict[str, str | bytes | 
 
 
 def _log(workspace: Workspace, update: Update, written: list[str], removed: list[str]) -> str:
-    log = _CONFLICT_MARKER.sub("", read_text(workspace.root, LOG) or "# Log\n").rstrip("\n")
+    old = read_text(workspace.root, LOG) or workspace.git.ask("cat-file", "blob", f"HEAD:./{LOG}")
+    log = both_sides(old or "# Log").rstrip("\n")
     lines = [f"## [{date.today()}] {update.operation} | {escape(shorten(update.title, 200))}"]
     for verb, paths in (("Wrote", written), ("Removed", removed)):
         if paths:

@@ -115,6 +115,16 @@ class _Comparison:
                         kind = DRIFT_REMOVED
                 if kind:
                     yield Difference(kind, path, change.old, change.new)
+            yield from self._in_labels(path)
+
+    def _in_labels(self, path: str) -> Iterator[Difference]:
+        """Facts altered by hand in a heading, the description or a footnote's quote."""
+        old, new = read_text(self._staged.session.root, path), self._staged.build.texts.get(path)
+        record = self._staged.job.records.get(path)
+        if old and new and record and page_hash(old) not in record.hashes and page_hash(new) in record.hashes:
+            for change in compare(_labels(parse(path, old)), _labels(parse(path, new))):
+                if change.kind == "altered":
+                    yield Difference(DRIFT_REMOVED, path, change.old, change.new)
 
     def _of_old(self, placed: _Placed, change: str) -> str | None:
         """Why a statement is not in the rebuilt wiki, or None if what it says is there in other words."""
@@ -150,6 +160,12 @@ class _Comparison:
         notes = placed.page.footnotes
         sources = {notes[cite].source for cite in placed.statement.cites if cite in notes}
         return any(self._compiled.get(path) != self._staged.job.digests.get(path) for path in sources)
+
+
+def _labels(page: Page) -> list[str]:
+    headings = (block.statements[0].text for block in page.blocks if block.form == "heading")
+    quotes = (note.quote for note in page.footnotes.values())
+    return list(dict.fromkeys(filter(None, (page.title, page.description, *headings, *quotes))))
 
 
 def _placed(path: str, text: str) -> list[_Placed]:

@@ -4,7 +4,6 @@ kb's own each leave a file under .kb/rounds/. Outside edits are found in history
 a commit's message, and get such a file at kb's next commit.
 """
 
-import json
 import os
 from collections import Counter
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from datetime import UTC, datetime
 
 from kb.pages.fingerprint import page_hash
 from kb.text.digest import digest
-from kb.workspace.cache import cache_dir, write_atomically
+from kb.workspace.cache import load_cached, save_cached
 from kb.workspace.layout import ANSWERS, OVERVIEW, SOURCES, TOPICS, decode, is_generated, read_text
 from kb.workspace.state import PAGE_RECORDS, PageRecord, load_pages, parse_pages
 from kb.workspace.workspace import Workspace
@@ -21,6 +20,7 @@ ROUNDS = ".kb/rounds"
 REBUILT = ".kb/rebuilt"
 _GENERATED = (OVERVIEW, SOURCES, TOPICS, ANSWERS)
 _DELETED = "deleted"
+_VERDICTS = "commits.json"
 
 Edit = list[str]  # "HASH PATH" for each page
 
@@ -54,11 +54,11 @@ def new_round_file(operation: str) -> str:
 
 def count_rounds(workspace: Workspace) -> Rounds:
     head = workspace.git.resolve()
-    if head is None:
-        return Rounds()
-    rounds = rounds_at(workspace, head)
+    rounds = rounds_at(workspace, head) if head else Rounds()
     rounds.files |= {f"{ROUNDS}/{file.name}" for file in (workspace.root / ROUNDS).glob("[!.]*")}
-    rounds.dirty = workspace.git.uncommitted("wiki")
+    if head is None:
+        return rounds
+    rounds.dirty = workspace.git.uncommitted("wiki", ignored=True)
     pages = [path for path in rounds.dirty if is_generated(path)]
     if pages and not workspace.git.unfinished() and (records := load_pages(workspace.root)):
         committed = workspace.git.tree(head, *_GENERATED)
@@ -82,20 +82,34 @@ def rounds_at(workspace: Workspace, commit: str) -> Rounds:
     commits = git.run(
         "rev-list", "--reverse", "--topo-order", "--full-history", since, "--", *_GENERATED
     ).split()
-    edits = [edit for each in commits if (edit := verdicts.edit_in(each))]
+    edits = {each: edit for each in commits if (edit := verdicts.edit_in(each))}
+    # A round whose file was deleted, by `git revert` for one, was written all the same.
+    added = (
+        "--format=",
+        "--name-only",
+        "--relative",
+        "--no-renames",
+        "--diff-filter=A",
+        "--no-show-signature",
+    )
+    for path in set(git.run("log", *added, since, "--", ROUNDS).splitlines()).difference(files, [""]):
+        rounds.unrecorded[path] = []
     mismatches = verdicts.mismatches_in(commit)
     verdicts.save({*commits, f"tree {commit}"})
     if not edits and not mismatches:
         return rounds
     explained = {line for blob in git.blobs(files.values()).values() for line in decode(blob).splitlines()}
     repeats: Counter[str] = Counter()
-    for edit in edits:
+    undoings = git.run("rev-list", "--grep=^Kb-Undoes: ", since).split()
+    for each, edit in edits.items():
+        if each in undoings and explained.issuperset(edit):
+            continue  # it brought back an edit that is counted already
         earlier = repeats[edit_text(edit)]
         repeats[edit_text(edit)] += 1
         # A squash joins edits that have their files already.
         if (name := _edit_file(edit, earlier)) not in files and (earlier or not explained.issuperset(edit)):
             rounds.unrecorded[name] = edit
-    explained.update(*edits)
+    explained.update(*edits.values())
     if unexplained := [line for line in mismatches if line not in explained]:  # their history is gone
         rounds.unrecorded[_edit_file(unexplained, 0)] = unexplained
     return rounds
@@ -136,20 +150,19 @@ class _Verdicts:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._git = workspace.git
-        self._file = cache_dir(workspace.root) / "commits.json"
-        try:
-            self.known: dict[str, Edit] = {
-                key: list(edit) for key, edit in json.loads(self._file.read_bytes()).items()
-            }
-        except (OSError, ValueError, AttributeError, TypeError):
-            self.known = {}
+        saved = load_cached(workspace.root, _VERDICTS)
+        self.known: dict[str, Edit] = {
+            key: edit
+            for key, edit in (saved.items() if isinstance(saved, dict) else ())
+            if isinstance(edit, list) and all(isinstance(line, str) for line in edit)
+        }
         self._saved = set(self.known)
         self._unsure: set[str] = set()
 
     def save(self, wanted: set[str]) -> None:
         if not self.known.keys() - self._unsure <= self._saved:
             kept = {key: edit for key, edit in self.known.items() if key in wanted - self._unsure}
-            write_atomically(self._file, json.dumps(kept).encode())
+            save_cached(self._workspace.root, _VERDICTS, kept)
 
     def edit_in(self, commit: str) -> Edit:
         if commit not in self.known:

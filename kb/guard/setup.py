@@ -11,6 +11,7 @@ from kb.text.printable import one_line
 from kb.workspace.listener import Listener
 from kb.workspace.repository import Repository
 from kb.workspace.settings import SETTINGS_PATH
+from kb.workspace.transaction import OWN_PATHS
 from kb.workspace.workspace import FORMAT, FORMAT_PATH, Workspace
 
 
@@ -32,8 +33,11 @@ def init(root: Path, model: str = "", language: str = "", listener: Listener | N
             workspace.notify(
                 f"{SETTINGS_PATH} exists and is left as it is. Set the model and language there."
             )
-        if missing:
-            commit(workspace, "init", "new workspace", missing)
+        # A workspace that was copied without its history enters this one whole.
+        is_copy = FORMAT_PATH not in missing and not workspace.git.tracks(FORMAT_PATH)
+        present = workspace.git.uncommitted(*OWN_PATHS) if is_copy else []
+        if missing or present:
+            commit(workspace, "init", "new workspace", missing, present)
         if not workspace.git.ignored([".env"]):  # the user's own .gitignore is not kb's to change
             exclude = root / workspace.git.run("rev-parse", "--git-path", "info/exclude")
             exclude.parent.mkdir(exist_ok=True)

@@ -1,5 +1,6 @@
 """The gate for text that is accepted whole or not at all: edits, and what agents write themselves."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from kb.checks.changes import compare
@@ -10,8 +11,11 @@ from kb.engines.model import Brief, Draft
 from kb.errors import Refused
 from kb.guard.survey import refusal, survey
 from kb.pages.model import Page
+from kb.pages.parse import parse
 from kb.session import Session
 from kb.text.printable import shorten
+from kb.workspace.layout import read_text
+from kb.workspace.state import PageRecord
 
 _CANDIDATES = 6
 
@@ -57,6 +61,16 @@ def refuse_changed_evidence(session: Session, sources: set[str]) -> dict[str, st
     if (changed := sorted(sources.intersection(raw.changed))) and not session.settings.raw.accept_changes:
         raise refusal(changed)
     return raw.found
+
+
+def outdated_edits(writer: Writer, records: Mapping[str, PageRecord]) -> set[str]:
+    """The edited pages that cite a passage which is gone. An edit may cite more than the page's plan does."""
+    outdated = set()
+    for path in (path for path, record in records.items() if len(record.hashes) > 1):
+        footnotes = parse(path, read_text(writer.workspace.root, path) or "").footnotes
+        if len(writer.library.resolve(footnotes)) < len(footnotes):
+            outdated.add(path)
+    return outdated
 
 
 def lost_facts(writer: Writer, old: Page, new: Page) -> list[str]:

@@ -1,6 +1,6 @@
 """Compares raw/ with what kb has accepted."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from kb.errors import Refused
@@ -51,8 +51,9 @@ def refusal(changed: Iterable[str], deleted: Iterable[str] = ()) -> Refused:
     listed = [f"{path} was changed" for path in changed] + [f"{path} was deleted" for path in deleted]
     more = f" (and {len(listed) - 10} more)" if len(listed) > 10 else ""
     return Refused(
-        f"Sources are immutable, but {', '.join(listed[:10])}{more}. Either restore it (`git restore raw`, or "
-        "`git revert` if the change is committed), or accept it with `kb compile --accept-raw`."
+        f"Sources are immutable, but {', '.join(listed[:10])}{more}. "
+        "Either restore it (`git restore raw`, or `git revert` if the change is committed), "
+        "or accept it with `kb compile --accept-raw`."
     )
 
 
@@ -82,6 +83,14 @@ def admission(session: Session, raw: Survey, unreadable: Iterable[str]) -> tuple
     arrived = [path for path in raw.new if path not in waiting]
     pictures = raw.pictures if arrived else []
     return files, on_disk(session, [*arrived, *raw.moved, *raw.changed, *raw.deleted, *pictures])
+
+
+def without_moved(
+    accepted: dict[str, list[str]], raw: Survey, arrived: Collection[str]
+) -> tuple[dict[str, list[str]], list[str]]:
+    """`accepted` without the former paths of the sources that `arrived` by a move, and those paths."""
+    left = [old for old, new in raw.moved.items() if new in arrived]
+    return {path: known for path, known in accepted.items() if path not in left}, left
 
 
 def on_disk(session: Session, paths: Iterable[str]) -> list[str]:

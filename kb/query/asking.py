@@ -7,28 +7,14 @@ from kb.drafting.writer import Writer
 from kb.engines.exchange import BadReply, Pending
 from kb.errors import KbError
 from kb.query.answering import Answered, answer, raw_brief, wiki_brief
+from kb.query.followup import with_subject
 from kb.query.history import Errand, add_errand, drop_errand
 from kb.search.index import Index
 from kb.session import Session
-from kb.text.words import STOPWORDS, terms
+from kb.workspace.layout import TOPICS
+from kb.workspace.state import load_pages
 
 _TURNS = 3
-_POINTERS = (
-    "it",
-    "its",
-    "they",
-    "them",
-    "their",
-    "he",
-    "his",
-    "she",
-    "her",
-    "that",
-    "this",
-    "those",
-    "there",
-)
-_JAPANESE_POINTERS = ("それ", "その", "これ", "この", "そこ", "彼", "では")
 
 
 def attempt(
@@ -70,14 +56,5 @@ def standalone(session: Session, turns: Sequence[tuple[str, str]], question: str
             )
         except BadReply:
             pass
-    words = [word.strip("?.,!") for word in question.casefold().split()]
-    points_back = any(word in _POINTERS for word in words) or any(
-        word in question for word in _JAPANESE_POINTERS
-    )
-    if not (points_back or words[0] == "and" or words[1:2] == ["about"] or len(terms(question)) < 2):
-        return question
-    earlier = turns[-1][0]
-    # Without a model, name what the earlier question was about, once.
-    subject = earlier.rpartition(" (about: ")[2].removesuffix(")") if " (about: " in earlier else earlier
-    subject = " ".join(word for word in subject.rstrip("?？").split() if word.casefold() not in STOPWORDS)
-    return f"{question} (about: {subject})"
+    titles = [record.title for path, record in load_pages(session.root).items() if path.startswith(TOPICS)]
+    return with_subject(question, turns[-1][0], titles)

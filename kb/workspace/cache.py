@@ -1,9 +1,12 @@
 """.kb/cache/: whatever is in it can be deleted or damaged, and is made again."""
 
+import json
 import os
 import sqlite3
 import threading
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from kb.errors import Refused
 
@@ -15,9 +18,24 @@ def cache_dir(root: Path) -> Path:
     if folder.is_symlink() or folder.parent.is_symlink():
         raise Refused(f"{CACHE} leads through a symbolic link. Remove the link; kb will make a folder.")
     if not (folder / ".gitignore").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / ".gitignore").write_bytes(b"*\n")
+        if folder.is_file():
+            folder.unlink(missing_ok=True)
+        write_atomically(folder / ".gitignore", b"*\n")
     return folder
+
+
+def load_cached(root: Path, name: str) -> Any:
+    """The JSON value that `save_cached` left, or None. The caller checks its shape."""
+    try:
+        return json.loads((cache_dir(root) / name).read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def save_cached(root: Path, name: str, value: object) -> None:
+    """For what kb can do without: a full or read-only disk is no reason to fail."""
+    with suppress(OSError):
+        write_atomically(cache_dir(root) / name, json.dumps(value).encode())
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -37,6 +55,8 @@ def open_database(root: Path, name: str, schema: str) -> sqlite3.Connection:
     they take turns. Damage that shows only later raises sqlite3.DatabaseError: see `discard_databases`.
     """
     path = cache_dir(root) / f"{name}.db"
+    if path.is_symlink():
+        _discard(path)
     try:
         return _connect(path, schema)
     except sqlite3.DatabaseError as error:

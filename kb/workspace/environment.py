@@ -30,7 +30,10 @@ def _dotenv(root: Path) -> dict[str, str | None]:
 
     from kb.workspace.repository import Repository
 
-    values = dotenv_values(root / ".env", interpolate=False, encoding="utf-8-sig")
+    try:
+        values = dotenv_values(root / ".env", interpolate=False, encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError(".env is not UTF-8. Save it again in that encoding.") from None
     # Any spelling: on a file system that ignores case, a tracked .ENV is this file.
     if any(name in values for name in _NAMES) and Repository(root).tracks(":(icase).env"):
         raise UsageError(

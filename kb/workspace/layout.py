@@ -17,7 +17,8 @@ NOTES = "wiki/notes/"
 
 def is_generated(path: str) -> bool:
     """Whether this is a page whose statements kb answers for. The index and the log hold none."""
-    return path == OVERVIEW or (path.startswith((SOURCES, TOPICS, ANSWERS)) and path.endswith(".md"))
+    is_page = path.endswith(".md") and "/." not in path  # neither an editor's litter nor "../"
+    return path == OVERVIEW or (is_page and path.startswith((SOURCES, TOPICS, ANSWERS)))
 
 
 def is_index(path: str) -> bool:

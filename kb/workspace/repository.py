@@ -1,8 +1,10 @@
 """The only module that runs git. Paths are relative to the workspace unless they say otherwise."""
 
+import os
 import tempfile
 import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,14 +43,19 @@ class Repository:
             from git import Git
         except ImportError:
             raise UsageError("git was not found. Install it, and make sure that it is on PATH.") from None
-        return Git(self.root)
+        git = Git(self.root)
+        # Git sets GIT_DIR for some hooks, and would then take a workspace in a subfolder for the top.
+        if "GIT_DIR" in os.environ and (entry := git_entry(self.root)):
+            git.update_environment(GIT_DIR=str(entry), GIT_WORK_TREE=str(entry.parent))
+        return git
 
     def output(
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, **process: Any
     ) -> bytes:
-        with tempfile.TemporaryFile() as stream:
-            stream.write(stdin)
-            stream.seek(0)
+        with tempfile.TemporaryFile() if stdin else nullcontext() as stream:
+            if stream:
+                stream.write(stdin)
+                stream.seek(0)
             status, stdout, stderr = self._git.execute(
                 [self._git.GIT_PYTHON_GIT_EXECUTABLE, *_OPTIONS, *arguments],
                 istream=stream,
@@ -97,7 +104,7 @@ class Repository:
         return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
 
     def tracks(self, pathspec: str) -> bool:
-        return bool(self.ask("ls-files", "--", pathspec))
+        return git_entry(self.root) is not None and bool(self.run("ls-files", "--", pathspec))
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         found = self.ask("check-ignore", "-z", "--stdin", stdin=nul_separated(paths))
@@ -128,7 +135,7 @@ class Repository:
     def changes(self, commit: str, *folders: str) -> list[FileChange]:
         """The files that differ from every parent. A commit without parents has none."""
         listing = self.run(
-            "diff-tree", "-rzc", "--raw", "--no-commit-id", "--no-renames", commit, "--", *folders
+            "diff-tree", "-r", "-z", "-c", "--raw", "--no-commit-id", "--no-renames", commit, "--", *folders
         )
         fields = _names(listing)
         changes = []
@@ -138,11 +145,10 @@ class Repository:
             changes.append(FileChange(path.removeprefix(self.prefix), tuple(blobs[:-1]), blobs[-1]))
         return changes
 
-    def uncommitted(self, *folders: str) -> list[str]:
+    def uncommitted(self, *folders: str, ignored: bool = False) -> list[str]:
         """Files that are new, changed or deleted since HEAD, staged or not."""
-        status = self.run(
-            "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *folders
-        )
+        which = ("--untracked-files=all", "--ignored=traditional" if ignored else "--ignored=no")
+        status = self.run("status", "--porcelain", "-z", "--no-renames", *which, "--", *folders)
         return sorted({entry[3:].removeprefix(self.prefix) for entry in _names(status)})
 
     def log(self, *arguments: str) -> list[Commit]:
@@ -168,6 +174,11 @@ class Repository:
     def conflicts(self) -> list[str]:
         """Unmerged paths in the whole repository. Those outside the workspace begin with "../"."""
         return sorted({entry.partition("\t")[2] for entry in _names(self.run("ls-files", "-uz", "--", ":/"))})
+
+
+def git_entry(folder: Path) -> Path | None:
+    """The nearest .git at or above a folder, found without starting git."""
+    return next((each / ".git" for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
 def nul_separated(lines: Iterable[str]) -> bytes:

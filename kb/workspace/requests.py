@@ -1,6 +1,7 @@
 """What people asked for, and rebuilds keep: filed questions and edit instructions. One file each."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -10,6 +11,8 @@ from kb.text.digest import digest
 from kb.workspace.layout import is_generated, read_text
 
 REQUESTS = ".kb/requests"
+# Two teammates filed the same question. Either file will do, so ours is read.
+_THEIR_SIDE = re.compile(r"^<{7} [^\n]*\n|^[|=]{7}.*?^>{7} [^\n]*\n", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,12 @@ def question_id(question: str) -> str:
 def load_requests(root: Path) -> list[Request]:
     """Oldest first."""
     requests = []
-    for file in (root / REQUESTS).glob("*.json"):
+    for file in (root / REQUESTS).glob("[!.]*.json"):
         path = f"{REQUESTS}/{file.name}"
         try:
-            request = Request(**json.loads(read_text(root, path) or ""))
-            if not is_generated(request.page) or "/../" in request.page:
-                raise ValueError("it names no page")
+            request = Request(**json.loads(_THEIR_SIDE.sub("", read_text(root, path) or "")))
+            if not is_generated(request.page) or not isinstance(request.text + request.made, str):
+                raise ValueError("it names no page, or has no text")
         except (ValueError, TypeError, AttributeError) as error:
             raise KbError(f"{path} is damaged ({error}). Restore it from git, or delete it.") from None
         requests.append(request)

@@ -105,7 +105,7 @@ def parse_settings(text: str) -> Settings:
     parsed = {}
     for name, table in tables.items():
         if name not in kinds or not isinstance(table, dict):
-            raise _unknown(f"{name}.{next(iter(table), '')}" if isinstance(table, dict) else name)
+            raise _unknown(f"{name}.{next(iter(table))}" if isinstance(table, dict) and table else name)
         parsed[name] = _table(name, kinds[name], table)
     settings = Settings(**parsed)
     for pattern in settings.checks.forbidden:

@@ -50,7 +50,7 @@ def parse_pages(shards: Iterable[str]) -> dict[str, PageRecord]:
     shape = [str, list, str, str, str, list, dict, list, list, list]
     for shard in shards:
         for row in _rows(shard):
-            if list(map(type, row)) != shape or not is_generated(row[0]) or "/../" in row[0]:  # type: ignore[arg-type, operator]
+            if list(map(type, row)) != shape or not is_generated(row[0]):  # type: ignore[arg-type]
                 continue
             record = PageRecord(*row)  # type: ignore[arg-type]
             if (twin := records.get(record.path)) and twin != record:

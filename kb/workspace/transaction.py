@@ -7,25 +7,33 @@ user's index are untouched until the commit exists. A journal then lets any late
 import json
 import os
 import shutil
-import sys
-import time
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import NamedTuple
+from zlib import crc32
 
 from kb.errors import KbError, Refused
 from kb.text.digest import digest
 from kb.workspace.cache import write_atomically
+from kb.workspace.locks import inheritable_lock, remove_abandoned, wait_for_release
 from kb.workspace.repository import GitError, Repository, nul_separated
 
 Files = Mapping[str, str | bytes | None]  # None deletes
 
 # Set for git's hooks during kb's own commits.
 OWN_COMMIT = "KB_OWN_COMMIT"
-_OWN_PATHS = ("raw", "schema", "wiki", ".kb", "AGENTS.md", ".gitignore")
+OWN_PATHS = ("raw", "schema", "wiki", ".kb", "AGENTS.md", ".gitignore")
 _FALLBACK_IDENTITY = {"NAME": "kb", "EMAIL": "kb@localhost"}
-_PATIENCE_SECONDS = 3.0
+_INDEX_WRITE_SECONDS = 10
+
+
+class _Journal(NamedTuple):
+    head: str | None
+    tree: str  # that the commit will have; "" if none is needed
+    before: dict[str, int | None]  # the checksum of each file to be replaced
+    deleted: list[str]
+    kept: list[str]
 
 
 class Transaction:
@@ -38,53 +46,65 @@ class Transaction:
         self._folder = self.home / "transaction"
         self._journal = self._folder / "journal.json"
         self._stage = self._folder / "files"
+        self._committing = self._folder / "committing"
+        self._indexing = self._folder / "indexing"
 
     def is_open(self) -> bool:
         return self._journal.exists()
 
     def commit(self, message: str, files: Files, as_they_are: Collection[str] = ()) -> str | None:
-        """Commit `files`, and the work tree's state of `as_they_are`. Returns the commit, if one was needed."""
+        """Commit `files`, and the work tree's state of `as_they_are`. Returns the commit, if any."""
         self._check_paths(files)
         self.recover()
-        journal: dict[str, Any] = {
-            "head": self._git.resolve(),
-            "mark": next(line for line in message.splitlines() if line.startswith("Kb-Op: ")),
-            "before": {path: _signature(self._root / path) for path in files},
-            "deleted": [path for path, content in files.items() if content is None],
-            "kept": [path for path in as_they_are if path not in files],
-        }
+        self._wait_for_index("Nothing was changed")
+        journal = _Journal(
+            self._git.resolve(),
+            "",
+            {path: _checksum(f"{self._root}/{path}") for path in files},
+            [path for path, content in files.items() if content is None],
+            [path for path in as_they_are if path not in files],
+        )
+        env = {"GIT_INDEX_FILE": str(self._folder / "index")}
         try:
             self._write_stage(files)
-            env = self._build_index(journal)
             merging = self._git.unfinished() is not None
-            changed = (
-                merging or self._git.ask("diff", "--cached", "--quiet", "--no-ext-diff", env=env) is None
-            )
-            journal["unchanged"] = not changed
+            tree = self._build_tree(journal, env, merging)
+            if merging or tree != self._git.ask("rev-parse", "-q", "--verify", "HEAD^{tree}"):
+                journal = journal._replace(tree=tree)
             write_atomically(self._journal, json.dumps(journal).encode())
-            if changed:
-                self._run_commit(message, env)
+            if journal.tree:
+                self._run_commit(message, journal, env)
         finally:
-            self.recover(crashed=False)
-        return self._git.resolve() if changed else None
+            try:
+                self.recover(crashed=False)
+            except KeyboardInterrupt:  # only a second one may leave the files half moved
+                self.recover(crashed=False)
+                raise
+        return self._git.resolve() if journal.tree else None
 
     def recover(self, *, crashed: bool = True) -> None:
         """Finish the open transaction if its commit exists, and otherwise forget it."""
         if self.is_open():
-            with self._committing():  # a git that outlived kb may still be at work
-                journal = json.loads(self._journal.read_bytes())
+            with inheritable_lock(self._committing):  # a git that outlived kb may still be at work
                 if crashed:
                     self._remove_abandoned_locks()
-                if journal["unchanged"] or self._was_committed(journal):
+                journal = self._read_journal()
+                if journal and (not journal.tree or self._was_committed(journal)):
                     self._move_into_place(journal)
-                    self._update_index([*journal["before"], *journal["kept"]])
+                    self._update_index([*journal.before, *journal.kept])
                 self._journal.unlink()
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _read_journal(self) -> _Journal | None:
+        try:
+            return _Journal(*json.loads(self._journal.read_bytes()))
+        except (ValueError, TypeError):  # a power cut can leave it empty
+            return None
 
     def _check_paths(self, files: Files) -> None:
         for path in files:
             parts = path.split("/")
-            if parts[0] not in _OWN_PATHS or {"", ".", "..", ".git"} & set(parts) or "\\" in path:
+            if parts[0] not in OWN_PATHS or {"", ".", "..", ".git"} & set(parts) or "\\" in path:
                 raise Refused(f"kb does not write to {path!r}, which is outside its folders.")
             if files[path] is not None and (self._root / path).is_dir():
                 raise Refused(f"{path} is a folder, and kb needs a file there. Move it away.")
@@ -105,73 +125,68 @@ class Transaction:
                 with open(f"{base}/{path}", "wb") as file:
                     file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
 
-    def _build_index(self, journal: dict[str, Any]) -> dict[str, str]:
-        index = self._folder / "index"
-        env = {"GIT_INDEX_FILE": str(index)}
-        with suppress(FileNotFoundError):
-            shutil.copy2(self._git.git_dir / "index", index)  # its timestamps spare git reading every file
-        if not self._git.unfinished():  # a merge's commit must hold all that the merge staged
-            self._git.run("read-tree", *(("--reset", "HEAD") if journal["head"] else ("--empty",)), env=env)
-        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        if journal["kept"]:
-            self._git.run(*update, stdin=nul_separated(journal["kept"]), env=env)
-        if journal["before"]:
+    def _build_tree(self, journal: _Journal, env: dict[str, str], merging: bool) -> str:
+        with suppress(FileNotFoundError):  # its timestamps spare git reading every file
+            shutil.copy2(self._git.git_dir / "index", env["GIT_INDEX_FILE"])
+        if not merging:  # a merge's commit must hold all that the merge staged
+            self._git.run(
+                "read-tree", *(("--reset", journal.head) if journal.head else ("--empty",)), env=env
+            )
+        update = (
+            "-c",
+            "core.safecrlf=false",
+            "update-index",
+            "--add",
+            "--remove",
+            "--replace",
+            "-z",
+            "--stdin",
+        )
+        if journal.kept:
+            self._git.run(*update, stdin=nul_separated(journal.kept), env=env)
+        if journal.before:
             staged = ("-C", str(self._stage), f"--git-dir={self._git.git_dir}", f"--work-tree={self._stage}")
-            paths = nul_separated(self._git.prefix + path for path in sorted(journal["before"]))
+            paths = nul_separated(self._git.prefix + path for path in sorted(journal.before))
             self._git.run(*staged, *update, stdin=paths, env=env)
-        return env
+        return self._git.run("write-tree", env=env)
 
-    def _run_commit(self, message: str, env: dict[str, str]) -> None:
+    def _run_commit(self, message: str, journal: _Journal, env: dict[str, str]) -> None:
+        env = env | {OWN_COMMIT: "1"}
         for role in ("AUTHOR", "COMMITTER"):
             if self._git.ask("var", f"GIT_{role}_IDENT") is None:
                 env |= {f"GIT_{role}_{key}": value for key, value in _FALLBACK_IDENTITY.items()}
+        if self._git.resolve() != journal.head:  # kb's tree would take that commit back
+            raise KbError("Another commit was made just now, so kb made none. Run the command again.")
         # Housekeeping in the background would inherit the lock.
         command = ("-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "-q", "--cleanup=whitespace")
-        try:
-            with self._committing() as descriptors:
-                env[OWN_COMMIT] = "1"
-                self._git.run(*command, "-F", "-", stdin=message.encode(), env=env, pass_fds=descriptors)
-        except GitError as error:
+        refusal = None
+        with inheritable_lock(self._committing) as held:
+            try:
+                self._git.run(*command, "-F", "-", stdin=message.encode(), env=env, pass_fds=held)
+                if not self._was_committed(journal):
+                    # A hook staged files from the work tree, which still holds the old wiki.
+                    self._git.run("read-tree", journal.tree, env=env)
+                    self._git.run(*command, "--amend", "--no-edit", "--no-verify", env=env, pass_fds=held)
+            except GitError as error:
+                refusal = error
+        if refusal and not self._was_committed(journal):
             raise GitError(
-                f"git refused the commit, so nothing was changed: {error}\n"
+                f"git refused the commit, so nothing was changed: {refusal}\n"
                 "Mend that (a hook or commit signing, as a rule), then run the command again."
-            ) from None
+            )
 
-    @contextmanager
-    def _committing(self) -> Iterator[tuple[int, ...]]:
-        """A lock that `git commit` inherits, so that it holds for as long as either process lives."""
-        if sys.platform == "win32":
-            yield ()
-            return
-        import fcntl
+    def _was_committed(self, journal: _Journal) -> bool:
+        """By its tree: a hook may rewrite the message, and a teammate's commit may have the same one."""
+        since = f"{journal.head}..HEAD" if journal.head else "HEAD"
+        return journal.tree in (self._git.ask("rev-list", "--format=%T", since) or "").split()
 
-        with open(self._folder / "committing", "ab") as file:
-            deadline = time.monotonic() + 60
-            while True:
-                try:
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    if time.monotonic() > deadline:
-                        raise KbError(
-                            "A `git commit` from an interrupted kb is still running. End it, then try again."
-                        ) from None
-                    time.sleep(0.05)
-            yield (file.fileno(),)
-            fcntl.flock(file, fcntl.LOCK_UN)  # also for any daemon that a hook left behind
-
-    def _was_committed(self, journal: dict[str, Any]) -> bool:
-        since = f"{journal['head']}..HEAD" if journal["head"] else "HEAD"
-        messages = self._git.ask("log", "--first-parent", "--no-show-signature", "--format=%B", since)
-        return journal["mark"] in (messages or "").splitlines()
-
-    def _move_into_place(self, journal: dict[str, Any]) -> None:
-        deleted = set(journal["deleted"])
+    def _move_into_place(self, journal: _Journal) -> None:
+        deleted = set(journal.deleted)
         base = self._stage / self._git.prefix
         # Deletions first: where case is ignored, a new name may be an old one's twin.
-        for path in sorted(journal["before"], key=lambda path: path not in deleted):
+        for path in sorted(journal.before, key=lambda path: path not in deleted):
             target = f"{self._root}/{path}"
-            if _signature(target) not in (journal["before"][path], None):
+            if _checksum(target) not in (journal.before[path], None):
                 continue  # moved in already, or edited since: an edit is never overwritten
             if path in deleted:
                 with suppress(FileNotFoundError):
@@ -184,7 +199,7 @@ class Transaction:
                     (self._root / emptied).rmdir()
 
     def _update_index(self, paths: list[str]) -> None:
-        if not (head := self._git.resolve()):
+        if not paths or not (head := self._git.resolve()):
             return
         entries = self._git.run(
             "ls-tree", "-rz", "--full-name", head, "--", *{p.split("/")[0] for p in paths}
@@ -192,29 +207,33 @@ class Transaction:
         committed = {entry.partition("\t")[2]: entry for entry in entries.split("\0")}
         names = (self._git.prefix + path for path in paths)
         lines = nul_separated(committed.get(name, f"0 {'0' * len(head)}\t{name}") for name in names)
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while True:
+        for tries_left in (2, 1, 0):  # editors run `git status` in the background
+            self._wait_for_index("The commit is made, and the next kb command will update the index")
+            self._indexing.touch()
             try:
                 self._git.run("update-index", "-z", "--index-info", stdin=lines)
                 break
             except GitError as error:
-                if time.monotonic() > deadline:
+                if not tries_left:
                     raise GitError(
                         f"The commit is made, but git's index could not be updated: {error}\n"
                         "Mend that; the next kb command will finish the job."
                     ) from None
-                time.sleep(0.1)  # editors run `git status` in the background
         self._git.ask("update-index", "-q", "--refresh")
 
+    def _wait_for_index(self, outcome: str) -> None:
+        if not wait_for_release([lock := self._git.git_dir / "index.lock"]):
+            raise GitError(
+                f"Another git holds {lock}. {outcome}. Let it finish, or delete that file if none runs."
+            )
+
     def _remove_abandoned_locks(self) -> None:
-        """Git's locks name no owner. One that is younger than the journal and stays put was killed with kb."""
-        branch = self._git.ask("symbolic-ref", "-q", "HEAD") or "HEAD"
-        for name in ("index", "HEAD", branch):
-            lock = self._root / self._git.run("rev-parse", "--git-path", f"{name}.lock")
-            if (seen := _signature(lock)) and seen[1] >= self._journal.stat().st_mtime_ns:
-                time.sleep(_PATIENCE_SECONDS)
-                if _signature(lock) == seen:
-                    lock.unlink(missing_ok=True)
+        if self._indexing.exists():  # a later lock may be that of a commit whose message is being written
+            remove_abandoned([self._git.git_dir / "index.lock"], self._indexing, _INDEX_WRITE_SECONDS)
+            return
+        names = {"HEAD", self._git.ask("symbolic-ref", "-q", "HEAD") or "HEAD"}
+        locks = [self._root / self._git.run("rev-parse", "--git-path", f"{name}.lock") for name in names]
+        remove_abandoned(locks, self._journal)
 
 
 def _lineage(folder: str) -> list[str]:
@@ -222,20 +241,22 @@ def _lineage(folder: str) -> list[str]:
     return [str(each) for each in (PurePosixPath(folder), *PurePosixPath(folder).parents) if each.name]
 
 
-def _signature(path: Path | str) -> list[int] | None:
+def _checksum(path: str) -> int | None:
+    """Of the content, since hooks that set changes aside write the same files again."""
     try:
-        status = os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
+        if os.path.islink(path):
+            return crc32(os.fsencode(os.readlink(path)))
+        with open(path, "rb") as file:
+            return crc32(file.read().replace(b"\r\n", b"\n"))
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
-    return [status.st_size, status.st_mtime_ns]
 
 
 def _move(staged: str, target: str) -> None:
+    if not os.path.isdir(folder := os.path.dirname(target)):
+        os.makedirs(folder)
     try:
         os.replace(staged, target)
-    except FileNotFoundError:
-        os.makedirs(os.path.dirname(target), exist_ok=True)
-        _move(staged, target)
     except OSError:  # the git directory may be on another device
         write_atomically(Path(target), Path(staged).read_bytes())
         os.unlink(staged)

@@ -10,7 +10,7 @@ from kb.errors import KbError, UsageError
 from kb.workspace.environment import Environment, load_environment
 from kb.workspace.layout import read_text
 from kb.workspace.listener import Listener
-from kb.workspace.repository import Repository
+from kb.workspace.repository import GitError, Repository, git_entry
 from kb.workspace.settings import SETTINGS_PATH, Settings, load_settings
 from kb.workspace.transaction import OWN_COMMIT, Transaction
 
@@ -65,7 +65,7 @@ class Workspace:
     def settle(self) -> None:
         """Make sure that no write is half done, before reading."""
         # Most workspaces can tell without starting git, which a search cannot afford.
-        git_dir = next((p / ".git" for p in (self.root, *self.root.parents) if (p / ".git").exists()), None)
+        git_dir = git_entry(self.root)
         if os.environ.get(OWN_COMMIT) or git_dir is None:
             return
         if git_dir.is_dir() and not any(git_dir.glob("kb/*/transaction/journal.json")):
@@ -78,6 +78,9 @@ class Workspace:
                     self.transaction.recover()
             except Timeout:
                 continue  # a live writer is about to finish
+            except GitError as error:  # the files are in place; only git's index lags
+                self.notify(str(error))
+                return
 
     @contextmanager
     def writing(self) -> Iterator[None]:

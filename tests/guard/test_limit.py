@@ -1,0 +1,135 @@
+"""The limit on rounds, the rebuild, and the regression check."""
+
+import pytest
+
+import kb
+from bench.standin.material import read
+from kb.facade import run
+from kb.guard.building import regress
+from kb.results import Regression
+from tests.support.workspaces import CRANE, QUESTIONS
+
+
+def subjects(work, count):
+    return work.git("log", f"-{count}", "--reverse", "--format=%(trailers:separator=%x20)").splitlines()
+
+
+def test_the_write_that_reaches_the_limit_rebuilds(compiled):
+    compiled.configure("[guard]\nmax_rounds = 2\n")
+    first = compiled.wiki.query(QUESTIONS[0], file=True)
+    page = compiled.read(first.filed)
+    second = compiled.wiki.query(QUESTIONS[1], file=True)
+    assert (first.rebuilt, second.rebuilt) == (False, True)
+    assert subjects(compiled, 2) == ["Kb-Op: file Kb-Round: 2", "Kb-Op: rebuild Kb-Round: 0"]
+    assert compiled.read(first.filed) == page and "210" in compiled.read(second.filed)
+    assert compiled.wiki.rebuild(if_due=True).commit is None
+
+
+def test_block_refuses_writes_until_a_rebuild(compiled):
+    compiled.configure('[guard]\nmax_rounds = 1\non_limit = "block"\n')
+    assert not compiled.wiki.query(QUESTIONS[0], file=True).rebuilt
+    answer = compiled.wiki.query(QUESTIONS[1])
+    refused = compiled.kb("query", QUESTIONS[1], "--file", "--json")
+    assert refused.status == 3 and "kb rebuild" in refused.json["error"]
+    for write in (
+        compiled.wiki.compile,
+        lambda: compiled.wiki.file(answer),
+        lambda: compiled.wiki.edit(CRANE, "x"),
+    ):
+        with pytest.raises(kb.Refused, match="block"):
+            write()
+    assert compiled.wiki.status().rebuild_due and compiled.wiki.search("crane")
+    compiled.wiki.rebuild()
+    assert compiled.wiki.file(answer).filed
+
+
+def test_a_failed_rebuild_keeps_the_filing_and_blocks_further_writes(modelled, standin):
+    modelled.configure("[guard]\nmax_rounds = 1\nfresh = true\n")
+    before = modelled.read("wiki/sources/ferry.md")
+    standin.fail("malformed", "write")
+    done = modelled.kb("query", QUESTIONS[0], "--file", "--json")
+    assert done.status == 1 and done.json["filed"] and not done.json["rebuilt"]
+    with pytest.raises(kb.Refused, match="rebuild failed"):
+        modelled.wiki.query(QUESTIONS[1], file=True)
+    assert modelled.wiki.status().rounds == 1 and modelled.read("wiki/sources/ferry.md") == before
+    assert modelled.git("status", "--porcelain") == ""
+    standin.heal()
+    assert modelled.wiki.compile().rebuilt and modelled.wiki.status().rounds == 0
+
+
+def test_a_forced_rebuild_stays_under_its_cap(modelled, standin):
+    modelled.configure("[guard]\nmax_rounds = 1\nfresh = true\nmax_tokens = 10\n")
+    standin.requests.clear()
+    answer = modelled.wiki.query(QUESTIONS[0], file=True)
+    assert "cap" in answer.failed[0] and [each.task for each in standin.requests] == ["answer"]
+
+
+def test_age_makes_a_rebuild_due(compiled):
+    compiled.configure("[guard]\nmax_age_days = 30\n")
+    assert not compiled.wiki.status().rebuild_due
+    compiled.write(".kb/rebuilt", "2001-01-01T00:00:00+00:00\n")
+    assert compiled.wiki.rebuild(if_due=True).rebuilt and not compiled.wiki.status().rebuild_due
+
+
+def test_a_teammate_without_a_key_rebuilds_from_stored_replies(modelled, tmp_path, monkeypatch):
+    modelled.wiki.query(QUESTIONS[0], file=True)
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    monkeypatch.delenv("KB_MODEL")
+    other = modelled.clone(tmp_path / "other")
+    other.change(CRANE, "1987", "1978")
+    result = other.wiki.rebuild()
+    assert result.rebuilt and not result.failed and other.pages() == modelled.pages()
+
+
+def test_a_number_changed_by_hand_is_reported_and_gone_after_the_rebuild(compiled):
+    original = compiled.pages()
+    compiled.wiki.query(QUESTIONS[3])
+    assert compiled.kb("regress", "--json").json == {"compared": 1, "differing": []}
+    compiled.change(CRANE, "1987", "1978")
+    commits, done = compiled.commits(), compiled.kb("regress", "--json")
+    assert done.status == 1 and compiled.commits() == commits
+    assert {(each["kind"], each["path"]) for each in done.json["differing"]} == {("drift_removed", CRANE)}
+    assert compiled.wiki.rebuild(dry_run=True).estimate and "1978" in compiled.read(CRANE)
+    assert compiled.wiki.rebuild(strict=True).regression.differing
+    assert compiled.pages() == original
+    holder = compiled.git("rev-parse", "--short", "HEAD~")
+    assert "1978" in compiled.git("show", f"{holder}:{CRANE}")
+    assert any(holder in notice and "kb:keep" in notice for notice in compiled.notices)
+
+
+def test_a_number_changed_in_a_footnote_is_reported(compiled):
+    head, _, tail = compiled.read(CRANE).rpartition("1987")
+    compiled.write(CRANE, f"{head}1978{tail}")
+    (found,) = run(compiled.wiki, regress).differing
+    assert found.kind == "drift_removed" and "1978" in found.before
+
+
+def test_a_changed_source_is_not_drift(compiled):
+    compiled.change("raw/crane.md", "40 tonnes", "45 tonnes")
+    assert {each.kind for each in run(compiled.wiki, regress).differing} == {"source_changed"}
+
+
+def test_sampling_is_no_difference(modelled, standin):
+    modelled.wiki.query(QUESTIONS[0])
+    standin.requests.clear()
+    assert run(modelled.wiki, regress) == Regression(1, []) and not standin.requests
+
+
+def test_strict_keeps_the_old_wiki_when_a_fact_would_be_lost(modelled, standin):
+    standin.script = lambda request: (
+        {
+            "description": "",
+            "blocks": [{"heading": "", "form": "paragraph", "columns": [], "statements": first(request)}],
+        }
+        if request.task == "write"
+        else None
+    )
+
+    def first(request):
+        return [{"text": read(request.user).passages[0].text, "cites": [1], "inferred": False}]
+
+    before = modelled.pages()
+    with pytest.raises(kb.Refused, match="would lose"):
+        modelled.wiki.rebuild(fresh=True, strict=True)
+    assert modelled.pages() == before
+    assert "fact_lost" in {each.kind for each in modelled.wiki.rebuild(fresh=True).regression.differing}
