@@ -105,7 +105,7 @@ class _Builder:
 
     def build(self, text: str) -> None:
         page, parts = self.article.page, self.article.parts
-        audits = {each.statement: each for each in audit_page(self.session, page.path, text)}
+        audits = iter(audit_page(self.session, page.path, text))
         keeps = regions(text).keeps
         for block in page.blocks:
             while keeps and keeps[0].start < block.statements[0].line:
@@ -113,7 +113,7 @@ class _Builder:
             if block.form == "heading":
                 parts.append(self._heading(block))
             else:
-                shown = [self._shown(block, each, audits[each]) for each in block.statements]
+                shown = [self._shown(block, each, next(audits)) for each in block.statements]
                 parts.append(Part(block.form, block, shown))
         parts += [self._own(keep.text) for keep in keeps]
 

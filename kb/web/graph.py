@@ -1,6 +1,7 @@
 """A page's neighbouring topics, laid out in two arcs so that no label can cover another."""
 
 import math
+import textwrap
 from itertools import combinations
 from typing import NamedTuple
 from unicodedata import east_asian_width
@@ -9,7 +10,7 @@ from kb.web.catalogue import Catalogue
 from kb.workspace.layout import TOPICS
 
 _MOST_NODES = 12
-_ROW = 30
+_ROW = 36
 _RADIUS = 44
 _LABEL_COLUMNS = 21
 
@@ -17,7 +18,7 @@ _LABEL_COLUMNS = 21
 class Node(NamedTuple):
     path: str
     title: str
-    label: str
+    label: list[str]
     x: float
     y: float
 
@@ -47,10 +48,9 @@ def neighbourhood(catalogue: Catalogue, path: str) -> Graph:
     return Graph(nodes, edges, rows * _ROW)
 
 
-def _label(title: str) -> str:
-    used = 0.0
-    for position, char in enumerate(title):
-        used += 2 if east_asian_width(char) in "WF" else 1.3 if char.isupper() else 1
-        if used > _LABEL_COLUMNS:
-            return f"{title[: position - 1].rstrip()}…"
-    return title
+def _label(title: str) -> list[str]:
+    """At most two lines."""
+    is_wide = any(east_asian_width(char) in "WF" for char in title)
+    return textwrap.wrap(
+        title.replace("`", ""), _LABEL_COLUMNS // (1 + is_wide), max_lines=2, placeholder="…"
+    )

@@ -1,0 +1,68 @@
+"""All requests here go to the application in this process."""
+
+from tests.support.workspaces import CRANE, QUESTIONS
+
+
+def test_other_names_and_origins_are_refused_and_writes_need_the_token(compiled, visit):
+    visitor = visit(compiled)
+    for host in ("localhost:8470", "127.0.0.1", "[::1]:8470"):
+        assert visitor.client.get(f"/{CRANE}", headers={"Host": host}).status_code == 200
+    for host in ("other.invalid", "localhost.other.invalid", "192.0.2.1"):
+        refusal = visitor.client.get(f"/{CRANE}", headers={"Host": host})
+        assert refusal.status_code == 403 and compiled.root.name not in refusal.text
+    address, token, commits = visitor.ask(QUESTIONS[0]), visitor.token(), compiled.commits()
+    for data, origin in [
+        ({}, "http://localhost"),
+        ({"token": "é"}, "http://localhost"),
+        ({"token": token}, "http://other.invalid"),
+        ({"token": token}, "http://localhost:9"),
+        ({"token": token}, "null"),
+    ]:
+        assert visitor.client.post(address, data=data, headers={"Origin": origin}).status_code == 403
+    assert "not filed" in visitor.text(address) and compiled.commits() == commits
+
+
+def test_no_path_leaves_the_wiki_and_its_sources(compiled, visit, tmp_path):
+    for name in ("private.md", "private.png"):
+        (tmp_path / name).write_text("Private words.")
+        compiled.write(name, "Private words.")
+        compiled.write(f"raw/ignored/{name}", "Private words.")
+        for folder in ("raw", "wiki"):
+            (compiled.root / folder / name).symlink_to(tmp_path / name)
+    (compiled.root / "wiki/out").symlink_to(tmp_path)
+    compiled.write(".kbignore", "ignored/\n")
+    visitor = visit(compiled)
+    for start in ("/raw/", "/wiki/", "/wiki/out/", "/raw/ignored/", "/raw/../", "/wiki/%2e%2e/", "/raw/%00"):
+        for name in ("private.md", "private.png"):
+            reply = visitor.get(start + name)
+            assert reply.status_code == 404 and "Private words" not in reply.text, start + name
+
+
+def test_a_source_is_shown_as_passages_and_an_image_cannot_run(empty, visit):
+    key = "sk-" + "a1B2c3D4" * 6
+    page = (
+        f"<h1>Pier</h1><script>go()</script><p>The pier is long. Its key is {key} today. Codeword heron.</p>"
+    )
+    empty.drop({"pier.html": page, "plan.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>'})
+    empty.configure('[checks]\nforbidden = ["heron"]\n')
+    visitor = visit(empty)
+    reply = visitor.get("/raw/pier.html")
+    assert "The pier is long." in reply.text
+    assert not any(hidden in reply.text for hidden in ("go()", key, "heron"))
+    assert "heron" not in visitor.text("/search?q=codeword")
+    assert "default-src 'none'; script-src 'self'" in reply.headers["Content-Security-Policy"]
+    with visitor.get("/raw/plan.svg") as image:
+        assert image.mimetype == "image/svg+xml" and "sandbox" in image.headers["Content-Security-Policy"]
+
+
+def test_on_another_address_the_site_is_read_only_and_calls_no_model(modelled, standin, visit):
+    modelled.configure('[search]\nembeddings = "server"\nembedding_model = "standin"\n')
+    calls = len(standin.requests)
+    visitor = visit(modelled, "0.0.0.0")
+    for path in (f"/{CRANE}", "/search?q=crane", "/health"):
+        html = visitor.text(path)
+        assert "/ask" not in html and 'name="token"' not in html
+    assert visitor.client.post("/ask", data={"question": QUESTIONS[0]}).status_code == 403
+    assert visitor.client.get(f"/{CRANE}", headers={"Host": "192.0.2.1:8470"}).status_code == 200
+    assert visitor.client.get(f"/{CRANE}", headers={"Host": "other.invalid"}).status_code == 403
+    assert len(standin.requests) == calls
