@@ -84,6 +84,7 @@ class AnswerStatement:
     text: str
     citations: list[int]  # positions in the answer's citations
     inferred: bool
+    columns: list[str] = field(default_factory=list)  # the header, if it is a table's row
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,11 @@ def show_regression(found: "Regression", most: int | None = None) -> None:
 def show_answer(answer: "Answer", *, sources: bool = True) -> None:
     if not answer.answered:
         say("The sources do not answer this question.")
+    header: list[str] = []
     for statement in answer.statements:
+        if statement.columns and statement.columns != header:
+            say(" | ".join(statement.columns), bold=True)
+        header = statement.columns
         marks = "".join(f"[{position + 1}]" for position in statement.citations)
         inferred = " (inferred)" if statement.inferred else ""
         click.echo(f"{styled(statement.text)}{styled(inferred, fg='yellow')} {styled(marks, dim=True)}")
@@ -95,6 +99,7 @@ def show_status(status: "Status") -> None:
     )
     say(f"Model: {status.model}")
     say(f"Rounds: {status.rounds} of {status.max_rounds} ({status.limit_reason})")
+    say("  A round is a filed answer or an edit. A rebuild from raw resets the count.", dim=True)
     if status.rebuild_due:
         say(f"A rebuild is due: {status.rebuild_reason}. Run `kb rebuild`.", fg="yellow")
     for paths, text in (

@@ -11,7 +11,10 @@ from kb.cli.common import example, finish, in_session, json_option, open_wiki, p
 @click.option("--allow-loss", is_flag=True, help="Let the edit drop statements.")
 @json_option
 def edit(page: str, instruction: str, allow_loss: bool, as_json: bool) -> None:
-    """Have the model edit a page. This is one round."""
+    """Have the model edit a page. This is one round.
+
+    A round is a write that is not compiled from raw. After guard.max_rounds of them the wiki is rebuilt.
+    """
     write = open_wiki().edit(page, instruction, allow_loss=allow_loss)
     if as_json:
         print_json(write)

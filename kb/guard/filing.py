@@ -74,10 +74,7 @@ def _request(session: Session, question: str, answered: Answered) -> Request:
     requests = [each for each in load_requests(session.root) if each.kind == "question"]
     earlier = next((each for each in requests if each.id == question_id(question)), None)
     page = f"{ANSWERS}{file_stem(question)}.md"
-    # A long name is cut, and then another teammate's question could get the same one.
-    if len(file_stem(question).encode()) > 60 or any(
-        each.page.casefold() == page.casefold() for each in requests
-    ):
+    if any(each.page.casefold() == page.casefold() for each in requests):
         page = f"{page.removesuffix('.md')}--{question_id(question)[:6]}.md"
     made = datetime.now(UTC).isoformat()
     return Request("question", question, earlier.page if earlier else page, made, as_filed(answered))

@@ -72,14 +72,14 @@ def count_rounds(workspace: Workspace) -> Rounds:
 
 
 def rounds_at(workspace: Workspace, commit: str) -> Rounds:
-    """The rounds as that commit holds them."""
+    """The rounds as the commit with that id holds them."""
     git = workspace.git
     files = git.tree(commit, ROUNDS)
     rounds = Rounds(set(files))
     verdicts = _Verdicts(workspace)
-    rebuild = git.run("rev-list", "-1", commit, "--", REBUILT)
+    rebuild = git.recall("rev-list", "-1", commit, "--", REBUILT)
     since = f"{rebuild}..{commit}" if rebuild else commit
-    commits = git.run(
+    commits = git.recall(
         "rev-list", "--reverse", "--topo-order", "--full-history", since, "--", *_GENERATED
     ).split()
     edits = {each: edit for each in commits if (edit := verdicts.edit_in(each))}
@@ -92,7 +92,7 @@ def rounds_at(workspace: Workspace, commit: str) -> Rounds:
         "--diff-filter=A",
         "--no-show-signature",
     )
-    for path in set(git.run("log", *added, since, "--", ROUNDS).splitlines()).difference(files, [""]):
+    for path in set(git.recall("log", *added, since, "--", ROUNDS).splitlines()).difference(files, [""]):
         rounds.unrecorded[path] = []
     mismatches = verdicts.mismatches_in(commit)
     verdicts.save({*commits, f"tree {commit}"})
@@ -100,7 +100,7 @@ def rounds_at(workspace: Workspace, commit: str) -> Rounds:
         return rounds
     explained = {line for blob in git.blobs(files.values()).values() for line in decode(blob).splitlines()}
     repeats: Counter[str] = Counter()
-    undoings = git.run("rev-list", "--grep=^Kb-Undoes: ", since).split()
+    undoings = git.recall("rev-list", "--grep=^Kb-Undoes: ", since).split()
     for each, edit in edits.items():
         if each in undoings and explained.issuperset(edit):
             continue  # it brought back an edit that is counted already

@@ -83,6 +83,7 @@ def as_result(answered: Answered) -> Answer:
             _shown(each),
             sorted({positions[note] for cite in each.cites for note in notes[cite]}),
             each.inferred,
+            list(block.columns),
         )
         for block in blocks
         for each in block.statements

@@ -32,12 +32,15 @@ def ask(session: Session, question: str, *, wiki_only: bool = False, to_file: bo
     try:
         answered = attempt(writer, index, question, wiki_only=wiki_only)
     except Pending:
+        how = writer.how_to_get_replies()
+        quotes = attempt(writer, index, question, wiki_only=wiki_only, by_quotes=True)
         if writer.is_agent:
             add_errand(session.root, errand)
-            if to_file:
-                raise Pending(f"The answer waits for a reply. {writer.how_to_get_replies()}") from None
-        session.notify(f"This answer is made of quotes. {writer.how_to_get_replies()}")
-        return attempt(writer, index, question, wiki_only=wiki_only, by_quotes=True)
+            if to_file or not quotes.draft.blocks:
+                raise Pending(f"The answer waits for a reply. {how}") from None
+        said = "This answer is made of quotes" if quotes.draft.blocks else "Only quotes were tried"
+        session.notify(f"{said}. {how}")
+        return quotes
     except BadReply as error:
         raise KbError(f"The model gave no usable answer: {error}. Ask again, or try another model.") from None
     drop_errand(session.root, errand)

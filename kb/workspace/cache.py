@@ -69,7 +69,8 @@ def open_database(root: Path, name: str, schema: str) -> sqlite3.Connection:
 def is_damage(error: sqlite3.DatabaseError) -> bool:
     """Whether starting afresh would help, as it would not with a full disk or a busy file."""
     passing = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN")
-    return not getattr(error, "sqlite_errorname", "").startswith(passing)
+    no_room = ("SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
+    return not getattr(error, "sqlite_errorname", "").startswith(passing + no_room)
 
 
 def discard_databases(root: Path) -> None:

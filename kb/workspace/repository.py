@@ -1,6 +1,7 @@
 """The only module that runs git. Paths are relative to the workspace unless they say otherwise."""
 
 import os
+import re
 import tempfile
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -14,6 +15,7 @@ from kb.text.printable import printable
 
 # A clone can hold a folder that looks like a bare repository, whose configuration would name programs.
 _OPTIONS = ("-c", "safe.bareRepository=explicit", "-c", "core.quotePath=false", "--no-optional-locks")
+_COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
 
 
 class GitError(KbError):
@@ -36,6 +38,7 @@ class FileChange(NamedTuple):
 class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._remembered: dict[tuple[str, ...], str] = {}
 
     @cached_property
     def _git(self) -> Any:
@@ -81,6 +84,12 @@ class Repository:
         except GitError:
             return None
 
+    def recall(self, *arguments: str) -> str:
+        """The output of a command that reads only commits named by their ids, and so need run only once."""
+        if arguments not in self._remembered:
+            self._remembered[arguments] = self.run(*arguments)
+        return self._remembered[arguments]
+
     def exists(self) -> bool:
         return self.ask("rev-parse", "--is-inside-work-tree") == "true"
 
@@ -112,8 +121,9 @@ class Repository:
 
     def tree(self, revision: str, *folders: str) -> dict[str, str]:
         """Blob ids by path."""
+        read = self.recall if _COMMIT_ID.fullmatch(revision) else self.run
         entries = (
-            entry.partition("\t") for entry in _names(self.run("ls-tree", "-rz", revision, "--", *folders))
+            entry.partition("\t") for entry in _names(read("ls-tree", "-rz", revision, "--", *folders))
         )
         return {path: details.rpartition(" ")[2] for details, _, path in entries}
 

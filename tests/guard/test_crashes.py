@@ -4,7 +4,6 @@ import itertools
 import multiprocessing
 import os
 import resource
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +12,7 @@ import time
 import pytest
 
 import kb
+from tests.support.templates import copy
 from tests.support.workspaces import CRANE, NOTES, QUESTIONS, Workspace
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -40,11 +40,6 @@ def state(work):
     assert not status.edited
     assert work.git("status", "--porcelain", "--", "wiki", ".kb") == ""
     return status.rounds, work.commits(), work.pages()
-
-
-def copy(work, target):
-    shutil.copytree(work.root, target, symlinks=True)
-    return Workspace(target)
 
 
 def in_child(action):

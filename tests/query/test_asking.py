@@ -80,6 +80,25 @@ def test_a_false_answer_becomes_the_sources_words(modelled, standin):
     assert "The harbour crane lifts at most 40 tonnes." in answer.answer
 
 
+def test_a_table_in_an_answer_keeps_its_header(compiled, standin):
+    row = {"text": "Harbour crane | at most 40 tonnes", "cites": [1], "inferred": False}
+    block = {"heading": "", "form": "table", "columns": ["Crane", "Lifts"], "statements": [row]}
+    standin.script = lambda _: {"missing": "", "blocks": [block]}
+    assert compiled.kb("query", QUESTIONS[0]).out.startswith("Crane | Lifts\nHarbour crane | at most 40")
+
+
+def test_an_agents_answer_waits_unless_quotes_will_do(compiled):
+    wiki = kb.open(compiled.root, model="agent")
+    assert "40 tonnes" in wiki.query(QUESTIONS[0]).answer
+    with pytest.raises(kb.KbError, match="waits for a reply"):
+        wiki.query(QUESTIONS[0], file=True)
+
+
+def test_questions_with_one_file_name_get_a_page_each(compiled):
+    questions = ("How long is North Quay?", "How long is North-Quay?")
+    assert len({compiled.wiki.query(question, file=True).filed for question in questions}) == 2
+
+
 def test_an_unusable_reply_is_a_failure(modelled, standin):
     standin.fail("malformed")
     with pytest.raises(kb.KbError, match="no usable answer"):

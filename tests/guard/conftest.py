@@ -1,0 +1,3 @@
+from tests.support.templates import compiled, modelled
+
+__all__ = ["compiled", "modelled"]

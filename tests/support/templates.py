@@ -1,0 +1,35 @@
+"""The `compiled` and `modelled` workspaces as copies of one each, for tests that need many."""
+
+import shutil
+
+import pytest
+
+from tests.support.workspaces import NOTES, Workspace
+
+_TEMPLATES = {}
+
+
+def copy(work, target):
+    shutil.copytree(work.root, target, symlinks=True)
+    return Workspace(target)
+
+
+def _template(name, folders):
+    if name not in _TEMPLATES:
+        work = Workspace.make(folders.mktemp(name))
+        work.drop(NOTES)
+        assert not work.wiki.compile().failed
+        work.git("gc", "-q")  # fewer files to copy
+        shutil.rmtree(work.root / ".git/hooks", ignore_errors=True)
+        _TEMPLATES[name] = work
+    return _TEMPLATES[name]
+
+
+@pytest.fixture
+def compiled(tmp_path, tmp_path_factory):
+    return copy(_template("compiled", tmp_path_factory), tmp_path / "work")
+
+
+@pytest.fixture
+def modelled(standin, tmp_path, tmp_path_factory):
+    return copy(_template("modelled", tmp_path_factory), tmp_path / "work")
