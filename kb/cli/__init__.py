@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Command modules import the rest of kb only when they run."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -90,6 +91,8 @@ def cli(context: click.Context, folder: Path, model: str, debug: bool) -> None:
 
 
 def main() -> None:
+    # A large wiki is millions of small objects and hardly a cycle. Look for cycles rarely.
+    gc.set_threshold(200_000, 50, 100)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # whatever the locale, since pages hold any script
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -15,6 +15,7 @@ from kb.text.words import terms
 
 _REFERS_BACK = re.compile(
     r"(?:(?:However|Also|But|Thus|Then),? )?(?:It|Its|This|That|These|Those|They|Their|He|His|She|Her|Such)\b"
+    r"|\w+ of (?:it|them|this|these|those)\b"
     r"|これ|それ|この|その|彼|同[社年国市]",
     re.IGNORECASE,
 )

@@ -67,9 +67,9 @@ def instructions_fingerprint(instructions: Sequence[str]) -> str:
 
 
 def build(writer: Writer, job: Job) -> Build:
-    stamps = (
-        {} if job.everything else {path: known[1] for path, known in compiled_sources(job.records).items()}
-    )
+    # A full build reads a model's replies again. The extractive engine's outlines follow from raw alone.
+    compiled = {} if job.everything and not writer.is_extractive else compiled_sources(job.records)
+    stamps = {path: known[1] for path, known in compiled.items()}
     extracted = extract(writer, job.digests, stamps)
     result = Build(unreadable=extracted.unreadable, waiting=list(extracted.waiting))
     result.failed += [f"{path}: {cause}" for path, cause in extracted.failed.items()]

@@ -1,17 +1,18 @@
 """The first stage: an outline of every source, from the cache where the last compile left one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
-from kb.checks.model import Claim
+from kb.checks.model import Claim, Verdict
 from kb.compiler.outline import Outline, chunks_of, outline_of
 from kb.drafting.evidence import evidence_of
 from kb.drafting.writer import Writer
 from kb.engines.exchange import BadReply, Pending
 from kb.engines.model import Chunk, Extraction
 from kb.sources.limits import UnreadableSource
-from kb.sources.model import Source
+from kb.sources.model import Passage, Source
 from kb.text.digest import digest
 from kb.workspace.cache import open_database
 
@@ -97,12 +98,20 @@ def _extract(writer: Writer, chunk: Chunk) -> _Result:
 
 def _with_checked_names(writer: Writer, chunk: Chunk, extraction: Extraction, keys: list[str]) -> Extraction:
     """A name becomes a title, so it may bring in no figure or proper name of its own."""
-    evidence = tuple(evidence_of(passage, chunk.card) for passage in chunk.passages)
+    # The whole source, because one chunk may be all about a thing that only another names.
+    passages = writer.library.source(chunk.passages[0].source).passages
     wanted = "\n".join(writer.settings.topics.wanted)
     findings = writer.findings[keys[0]] = []
 
+    def check(name: str, shown: Sequence[Passage]) -> Verdict:
+        evidence = tuple(evidence_of(passage, chunk.card) for passage in shown)
+        return writer.checker.check(Claim(name, evidence, "label", question=wanted))
+
     def is_sound(name: str) -> bool:
-        verdict = writer.checker.check(Claim(name, evidence, "label", question=wanted))
+        verdict = check(name, chunk.passages)
+        if not verdict.supported:
+            naming = (passage for passage in passages if name.casefold() in passage.text.casefold())
+            verdict = check(name, (*chunk.passages, *islice(naming, 3)))
         findings.extend(f"{name} — {finding.message}" for finding in verdict.findings)
         return verdict.supported
 

@@ -81,7 +81,7 @@ class Gate:
             slots = [slot for slot in self._failing() if not slot.stuck]
             if not slots:
                 return
-            shown = {cite for slot in slots for cite in (*slot.statement.cites, *self._closest(slot)[:2])}
+            shown = {cite for slot in slots for cite in (*slot.statement.cites, *self._closest(slot)[:3])}
             passages = tuple(passage for passage in self._brief.passages if passage.id in shown)
             faults = [
                 Fault(

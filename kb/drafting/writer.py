@@ -11,6 +11,7 @@ from kb.checks.checker import Checker
 from kb.drafting.choice import current_recipe, model_name, open_server, style_fingerprint
 from kb.drafting.evidence import Library
 from kb.drafting.gate import Gate, Tally
+from kb.drafting.memo import RememberingChecker
 from kb.engines.caller import Caller
 from kb.engines.exchange import TokenCapReached
 from kb.engines.model import Brief, Draft, Engine
@@ -61,10 +62,7 @@ class Writer:
         self.is_agent = model == AGENT
         self.has_model = self.is_extractive or model in self.caller.servers
         self.engine: Engine = self._extractive() if self.is_extractive else self.prompted
-        judge = self._judge if self.settings.checks.nli_model or not self.is_extractive else None
-        self.checker = Checker(
-            self.settings.checks, judge, self._moderate if self.settings.checks.moderation else None
-        )
+        self.checker = self._checker()
 
     def __enter__(self) -> "Writer":
         return self
@@ -72,6 +70,8 @@ class Writer:
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         for server in self._servers.values():
             server.close()
+        if isinstance(self.checker, RememberingChecker):
+            self.checker.close()
 
     @property
     def evidence_tokens(self) -> int:
@@ -141,6 +141,15 @@ class Writer:
                 )
             self._servers = {purpose: server}
         return next(iter(self._servers.values()))
+
+    def _checker(self) -> Checker:
+        checks = self.settings.checks
+        judge = self._judge if checks.nli_model or not self.is_extractive else None
+        if not self.is_extractive and RememberingChecker.suits(
+            checks
+        ):  # a quote is quicker checked than looked up
+            return RememberingChecker(self.workspace.root, checks, judge)
+        return Checker(checks, judge, self._moderate if checks.moderation else None)
 
     def _extractive(self) -> Engine:
         from kb.engines.extractive.engine import ExtractiveEngine

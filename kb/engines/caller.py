@@ -106,7 +106,8 @@ class Caller:
                 if isinstance(error, TooLong) or published in (None, SPLIT):
                     raise
                 self.not_refreshed.append(f"{prompt.task}: {error}")
-                reply, parsed = published or {}, parse(published or {})
+                self._used(key)
+                return parse(published or {})
             self.remember(key, prompt.task, reply, model)
             return parsed
 

@@ -17,7 +17,7 @@ _TASKS = {
     "lead": "Write the main page of a large topic, whose details have pages of their own: a lead, "
     "the essentials, and a table that compares the sources where they differ.",
     "part": "Write one sub-page of a large topic. Cover every fact, after a one-sentence lead.",
-    "source": "Summarise this source: what it is, who wrote it when, its status, and its main points.",
+    "source": "Summarise this source: what it is, its author, date and status if given, and its main points.",
     "overview": "Write an overview of the whole wiki: its main subjects, and how they relate.",
 }
 
