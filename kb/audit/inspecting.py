@@ -10,7 +10,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-import kb
 from kb.audit.inspection import inspect
 from kb.audit.model import LintFinding, OpenPage, PageFacts, Reference, is_as_compiled
 from kb.audit.support import Auditor
@@ -84,7 +83,7 @@ def _load(saved: str) -> PageFacts | None:
 
 def _code_stamp() -> str:
     """Changes with any rule, even between two releases."""
-    files = sorted(file for name in _DECIDING for file in Path(kb.__file__).with_name(name).rglob("*.py"))
+    files = sorted(file for name in _DECIDING for file in Path(__file__).parent.with_name(name).rglob("*.py"))
     return repr([file.stat().st_mtime_ns for file in files])
 
 

@@ -16,7 +16,7 @@ from kb.audit.rules import (
 from kb.pages.model import Page
 from kb.pages.parse import parse
 from kb.pages.regions import regions
-from kb.pages.targets import is_address
+from kb.pages.targets import href, is_address
 from kb.sources.limits import UnreadableSource
 from kb.workspace.layout import is_generated
 
@@ -67,9 +67,4 @@ def _targets(page: Page, opened: OpenPage) -> Iterator[tuple[str, int]]:
         yield from ((link.target, statement.line) for link in statement.links if not is_address(link.target))
     for link in (*page.images, *(link for links in page.navigation for link in links.links)):
         if not is_address(link.target):
-            yield (
-                link.target,
-                opened.line_of(
-                    link.target.rpartition("/")[2].removesuffix(".md") + ("." if "." in link.target else "")
-                ),
-            )
+            yield link.target, opened.line_of(f"({href(link.target, page.path)})", link.text)

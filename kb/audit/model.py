@@ -53,8 +53,10 @@ class OpenPage:
     def is_as_written(self) -> bool:
         return self.record is not None and page_hash(self.text) in self.record.hashes
 
-    def line_of(self, text: str) -> int:
-        return self.text.count("\n", 0, max(0, self.text.find(text))) + 1
+    def line_of(self, *spellings: str) -> int:
+        """Where the first of them that occurs begins, or else line 1."""
+        position = next((found for each in spellings if (found := self.text.find(each)) >= 0), 0)
+        return self.text.count("\n", 0, position) + 1
 
 
 class Reference(NamedTuple):

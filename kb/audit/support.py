@@ -29,6 +29,7 @@ _FOREIGN_CITATION = re.compile(
     r"\s?\^\[[^\]]{1,200}\]|\s?[(\[]sources?: [^()\[\]]{1,200}[)\]]|(?<!\w)\[\d{1,3}(?:, ?\d{1,3}){0,9}\]",
     re.IGNORECASE,
 )
+_BEFORE_RAW = re.compile(r"^(?!raw/).*?/(?=raw/)")
 _NO_EVIDENCE = Finding("support", "No passage in raw/ is like this.")
 
 
@@ -66,7 +67,11 @@ class Auditor:
         self.checker = Checker(session.settings.checks)
 
     def audit(self, page: Page, find_evidence: bool = False) -> list[Audited]:
-        cited = self.cited(page)
+        return self.audit_cited(page, self.cited(page), find_evidence)
+
+    def audit_cited(
+        self, page: Page, cited: Mapping[str, Passage], find_evidence: bool = False
+    ) -> list[Audited]:
         audited = []
         for block in page.blocks:
             for statement in () if block.form == "heading" else block.statements:
@@ -79,7 +84,7 @@ class Auditor:
     def cited(self, page: Page) -> dict[str, Passage]:
         """The passages by footnote label, wherever the page has been copied to."""
         notes = {
-            label: note._replace(source=re.sub(r"^(?:.*?/)??(?=raw/)", "", note.source, count=1))
+            label: note._replace(source=_BEFORE_RAW.sub("", note.source))
             for label, note in page.footnotes.items()
             if note.source
         }

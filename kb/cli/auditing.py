@@ -72,7 +72,7 @@ def _verify_files(paths: Iterable[Path], as_json: bool) -> list[bool]:
     from kb.audit.verify import verify_files
     from kb.text.printable import shorten
 
-    # As with git, -C also says where relative paths start.
+    # A path that is not here may be meant from the folder given with -C.
     located = [
         path if path.exists() or not (options().folder / path).exists() else options().folder / path
         for path in paths

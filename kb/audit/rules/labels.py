@@ -42,7 +42,9 @@ def check(opened: OpenPage) -> Iterator[LintFinding]:
             # A link to a page that is gone has its own rule.
             linked = opened.auditor.records.get(link.target)
             if linked and link.text not in one_line(linked.title):
-                yield from _errors(opened, "link", _faults(opened, link.text), opened.line_of(link.text))
+                yield from _errors(
+                    opened, "link", _faults(opened, link.text), opened.line_of(f"[{link.text}]", link.text)
+                )
     if page.missing:
         line = opened.line_of(page.missing)
         yield from _errors(opened, "note on what is missing", _faults(opened, page.missing, "gap"), line)

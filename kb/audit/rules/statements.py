@@ -8,7 +8,7 @@ from kb.text.printable import shorten
 
 
 def check(opened: OpenPage) -> Iterator[LintFinding]:
-    for audited in opened.auditor.audit(opened.page):
+    for audited in opened.auditor.audit_cited(opened.page, opened.cited):
         for fault in audited.faults:
             rule, message = fault.rule, fault.message
             if rule == "footnote":
