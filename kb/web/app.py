@@ -9,10 +9,10 @@ from werkzeug.exceptions import HTTPException
 
 from kb.errors import KbError, UsageError
 from kb.sources.limits import UnreadableSource
-from kb.web import health
 from kb.web.addresses import Addresses
 from kb.web.asking import Question, Questions, answer_article
-from kb.web.jobs import Job
+from kb.web.health import Reports, Values, history, saved_results
+from kb.web.jobs import Job, Jobs
 from kb.web.reader import Reader, templates
 from kb.web.security import protect
 from kb.web.site import Site
@@ -47,10 +47,11 @@ class _Views:
         self.token = token
         self.addresses = Addresses(site.catalogue)
         self.questions = Questions(site)
-        self.reports = health.Reports(site)
+        self.reports = Reports(site)
+        self.searches: Jobs[Values] = Jobs()
 
     def home(self) -> ResponseReturnValue:
-        path = self.site.read(Reader.home)
+        path = self.site.pages.read(Reader.home)
         return redirect(self.addresses.file(path)) if path else self._show("empty.html")
 
     def page(self, name: str) -> ResponseReturnValue:
@@ -61,7 +62,7 @@ class _Views:
                 return self._image(reader, path) or abort(404, f"There is no page {path}. Try the search.")
             return self._show("page.html", version=version, **reader.page(path, text, self.addresses))
 
-        return self.site.read(view)
+        return self.site.pages.read(view)
 
     def source(self, name: str) -> ResponseReturnValue:
         path, version = normalize("NFC", f"raw/{name}"), self.site.changes.version()
@@ -74,12 +75,19 @@ class _Views:
             except UnreadableSource as error:
                 abort(404, f"{path}: {error}")
 
-        return self.site.read(view)
+        return self.site.pages.read(view)
 
     def search(self) -> str:
         query = request.args.get("q", "").strip()[:_LONGEST_QUERY]
-        hits = self.site.read(lambda reader: reader.hits(query, _HITS, self.addresses)) if query else []
-        return self._show("search.html", query=query, hits=hits)
+        if not query:
+            return self._show("search.html", query="", hits=[])
+        version = self.site.changes.version()
+
+        def view(reader: Reader) -> Values:
+            return {"query": query, "hits": reader.hits(query, _HITS, self.addresses), "version": version}
+
+        job = self.searches.get((query, version), "Searching", lambda _: self.site.searches.read(view))
+        return self._report("search.html", query, job)
 
     def ask(self) -> ResponseReturnValue:
         if request.method == "POST":
@@ -98,29 +106,18 @@ class _Views:
             return redirect(request.path, 303)
         if question.filing and not question.filing.finished():
             return self._working(question.text, question.filing)
-        return self.site.read(lambda reader: self._answer(reader, question))
+        return self.site.pages.read(lambda reader: self._answer(reader, question))
 
     def health(self) -> str:
-        job = self.reports.health()
-        if not job.finished():
-            return self._working("Health", job)
-        if job.result is None:
-            raise KbError(job.error)
-        values = job.result | health.saved_results(self.site.root)
-        return self.site.read(lambda _: self._show("health.html", **values))
+        return self._report("health.html", "Health", self.reports.health(), **saved_results(self.site.root))
 
     def history(self) -> str:
         with self.site.session() as session:
-            return self._show("history.html", **health.history(session, request.args.get("before", "")))
+            return self._show("history.html", **history(session, request.args.get("before", "")))
 
     def operation(self, commit: str) -> str:
         job = self.reports.operation(commit) or abort(404, "There is no such operation in the history.")
-        if not job.finished():
-            return self._working("History", job)
-        if job.result is None:
-            raise KbError(job.error)
-        values = job.result
-        return self.site.read(lambda _: self._show("operation.html", **values))
+        return self._report("operation.html", "History", job)
 
     def changes(self) -> ResponseReturnValue:
         return {"version": self.site.changes.version()}
@@ -140,6 +137,13 @@ class _Views:
         answer = question.asking.result
         article = answer_article(reader, answer, self.addresses) if answer and answer.answered else None
         return self._show("answer.html", question=question, article=article, version="")
+
+    def _report(self, template: str, title: str, job: Job[Values], **more: Any) -> str:
+        if not job.finished():
+            return self._working(title, job)
+        if (values := job.result) is None:
+            raise KbError(job.error)
+        return self.site.pages.read(lambda _: self._show(template, **values, **more))
 
     def _working(self, title: str, job: Job[Any]) -> str:
         return self._show("working.html", title=title, job=job, version="")

@@ -1,7 +1,6 @@
 """What the health and history pages show."""
 
 import json
-import threading
 from collections.abc import Callable
 from datetime import date
 from pathlib import Path
@@ -19,7 +18,7 @@ from kb.guard.history import operations
 from kb.guard.status import status
 from kb.results import Difference, Operation, Regression
 from kb.session import Session
-from kb.web.jobs import Job
+from kb.web.jobs import Job, Jobs
 from kb.web.site import Site
 from kb.workspace.cache import CACHE
 from kb.workspace.layout import read_text
@@ -28,7 +27,6 @@ from kb.workspace.repository import Repository
 
 Values = dict[str, Any]
 _OPERATIONS_PER_PAGE = 100
-_REPORTS_KEPT = 8
 _WRITES_CHARTED = 100
 
 
@@ -37,8 +35,7 @@ class Reports:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._lock = threading.Lock()
-        self._jobs: dict[object, Job[Values]] = {}
+        self._jobs: Jobs[Values] = Jobs()
 
     def health(self) -> Job[Values]:
         version = self._site.changes.version()
@@ -58,11 +55,7 @@ class Reports:
             with self._site.session(listener) as session:
                 return report(session)
 
-        with self._lock:
-            job = self._jobs.pop(key, None) or Job(stage, work)
-            if not job.error:  # a failure is shown once, and then tried again
-                self._jobs = dict([*self._jobs.items(), (key, job)][-_REPORTS_KEPT:])
-            return job
+        return self._jobs.get(key, stage, work)
 
 
 def saved_results(root: Path) -> Values:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
@@ -10,6 +11,8 @@ from kb.workspace.listener import Listener
 
 T = TypeVar("T")
 _PATIENCE_SECONDS = 0.8
+_FAILURE_KEPT_SECONDS = 5
+_JOBS_KEPT = 16
 
 
 class Job(Listener, Generic[T]):
@@ -20,6 +23,7 @@ class Job(Listener, Generic[T]):
         self.notices: list[str] = []
         self.result: T | None = None
         self.error = ""
+        self.ended = float("inf")
         self._stage = stage
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
@@ -43,3 +47,21 @@ class Job(Listener, Generic[T]):
         except Exception as error:  # nothing above this thread would tell the reader
             logging.getLogger(__name__).exception("The work failed")
             self.error = f"This is a bug in kb: {type(error).__name__}: {error}"
+        self.ended = time.monotonic()
+
+
+class Jobs(Generic[T]):
+    """The latest jobs, so that a page that is loaded again finds its own."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._jobs: dict[object, Job[T]] = {}
+
+    def get(self, key: object, stage: str, work: Callable[[Listener], T]) -> Job[T]:
+        """`key` must change whenever the result could."""
+        with self._lock:
+            job = self._jobs.pop(key, None)
+            if job is None or (job.error and time.monotonic() - job.ended > _FAILURE_KEPT_SECONDS):
+                job = Job(stage, work)
+            self._jobs = dict([*self._jobs.items(), (key, job)][-_JOBS_KEPT:])
+            return job

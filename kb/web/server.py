@@ -51,5 +51,5 @@ class Server:
         self._server.run()
 
     def _warm_up(self) -> None:
-        with suppress(KbError):  # the first request meets it again, and shows it
-            self._site.read(lambda reader: reader.session.corpus.scan())
+        with suppress(KbError, OSError):  # the first request meets it again, and shows it
+            self._site.pages.read(lambda reader: reader.session.corpus.scan())

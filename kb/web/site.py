@@ -26,9 +26,8 @@ class Site:
         self.read_only = read_only
         self.changes = Changes(root)
         self.catalogue = Catalogue(root)
-        self._lock = threading.Lock()
-        self._reader: Reader | None = None
-        self._version = ""
+        self.pages = Desk(self, self.catalogue.refresh)
+        self.searches = Desk(self)  # apart, so that no page waits for the index to be built
 
     def session(self, listener: Listener | None = None) -> Session:
         """For reading, which is free: it knows no server, so it calls no model."""
@@ -38,33 +37,44 @@ class Site:
             session.settings = replace(session.settings, search=SearchSettings())
         return session
 
+    def close(self) -> None:
+        self.pages.close()
+        self.searches.close()
+        self.changes.close()
+
+
+class Desk:
+    """Readers take turns at one session, since opening one means looking at every source."""
+
+    def __init__(self, site: Site, prepare: Callable[[], None] = lambda: None) -> None:
+        self._site = site
+        self._prepare = prepare
+        self._lock = threading.RLock()
+        self._reader: Reader | None = None
+        self._version = ""
+
     def read(self, view: Callable[[Reader], T]) -> T:
-        """Readers take turns at one session, since opening one means looking at every source."""
         with self._lock:
             try:
                 return view(self._current())
             except sqlite3.DatabaseError as error:
                 if not is_damage(error):
                     raise
-                self._release()
-                discard_databases(self.root)
+                self.close()
+                discard_databases(self._site.root)
                 return view(self._current())
 
     def close(self) -> None:
         with self._lock:
-            self._release()
-        self.changes.close()
+            if self._reader:
+                self._reader.session.__exit__(None, None, None)
+                self._reader = None
 
     def _current(self) -> Reader:
-        version = self.changes.version()
+        version = self._site.changes.version()
         if self._reader is None or version != self._version:
-            self._release()
-            session = self.session().__enter__()
-            self.catalogue.refresh()
-            self._reader, self._version = Reader(session, self.catalogue), version
+            self.close()
+            session = self._site.session().__enter__()
+            self._prepare()
+            self._reader, self._version = Reader(session, self._site.catalogue), version
         return self._reader
-
-    def _release(self) -> None:
-        if self._reader:
-            self._reader.session.__exit__(None, None, None)
-            self._reader = None

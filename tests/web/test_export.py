@@ -27,6 +27,9 @@ def varied(compiled):
     compiled.write(
         "wiki/notes/index.md", "# 私のメモ\n\nSee [[Harbour crane]], `[[code]]` and ![a plan](plan.png).\n"
     )
+    compiled.write(
+        "wiki/notes/code.md", "[`a[0]` of the quay](../topics/north-quay.md) and [`b` too](../overview.md)"
+    )
     compiled.write("wiki/notes/plan.png", "not really a picture")
     return compiled
 

@@ -15,11 +15,10 @@ from kb.workspace.layout import LOG, is_generated, is_index
 
 Files = Iterator[tuple[str, str | bytes]]
 _KINDS = ("Wiki", "Topic", "Answer", "Note", "Summary")
-_CODE = r"(?<!`)(?P<{0}>`+)(?!`).+?(?<!`)(?P={0})(?!`)"
 _LINK = re.compile(
-    rf"\\.|{_CODE.format('ticks')}"
+    r"\\.|(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)"
     r"|!?\[\[(?P<name>[^\[\]|\n]+?)(?:\\?\|(?P<alias>[^\[\]\n]*))?\]\]"
-    rf"|!?\[(?P<shown>(?:\\.|{_CODE.format('inner')}|[^\[\]\\])*+)\]\((?P<target>[^\s()]+)\)"
+    r"|!?\[(?P<shown>(?:\\.|`[^`]*`|[^\[\]\\`])*)\]\((?P<target>[^\s()]+)\)"
 )
 
 

@@ -35,8 +35,8 @@ class Destination:
     def write_folder(self, files: Iterable[tuple[str, str | bytes]]) -> None:
         """The old export stays whole until the new one is. Files that others put beside it stay too."""
         old = self._earlier()
-        self._path.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".kb-partial-", dir=self._path.parent) as folder:
+        self._record(old)
+        with tempfile.TemporaryDirectory(prefix=".kb-partial-", dir=self._path) as folder:
             new = {}
             for name, content in files:
                 data = content.encode() if isinstance(content, str) else content
