@@ -116,6 +116,8 @@ class Reading:
 
         def verify(session: Session) -> object:
             results = verify_text(session, self._citations.with_footnotes(session, "draft.md", markdown))
+            if not results:
+                raise UsageError("The draft holds no statement. Send its text as markdown.")
             return {"supported": all(each.supported for each in results), "results": results}
 
         return run(wiki, verify)

@@ -11,6 +11,7 @@ from kb.errors import KbError, Refused, UsageError
 from kb.facade import Wiki, run
 from kb.guard import editing, filing, work
 from kb.guard.naming import find_page
+from kb.guard.survey import PICTURES
 from kb.query.answering import clean_request
 from kb.results import SourcesChanged
 from kb.session import Session
@@ -35,6 +36,8 @@ class Writing:
     def file_answer(self, wiki: Wiki, question: str, markdown: str) -> object:
         """File your answer to a question as a page. Every statement must be supported by raw, or all of it is
         refused with the findings. Leave out the title. This is one round."""
+        if not markdown.strip():
+            raise UsageError("The answer is empty. Send its text as markdown.")
 
         def file(session: Session) -> object:
             text = self._citations.with_footnotes(session, f"{ANSWERS}draft.md", markdown)
@@ -74,6 +77,8 @@ class Writing:
             raise UsageError(
                 f"{name!r} is no plain file name. Give one such as minutes.md, without a folder."
             )
+        if name.lower().endswith(PICTURES):
+            raise UsageError(f"{name} is the name of a picture, which is no source. End it in .md or .txt.")
         with tempfile.TemporaryDirectory() as folder:
             written = Path(folder, name if Path(name).suffix[1:2].isalpha() else f"{name}.md")
             written.write_bytes(text.encode("utf-8", "replace"))

@@ -1,7 +1,8 @@
 """watch, schedule, hook, mcp."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -10,23 +11,18 @@ from kb.cli.common import example, hint, in_session, json_option, open_wiki, opt
 if TYPE_CHECKING:
     from kb.results import Compiled
 
+T = TypeVar("T", bound=Callable[..., None])
+
+
+def _seconds(flag: str, *, default: float, least: float, meaning: str) -> Callable[[T], T]:
+    span = click.FloatRange(least, 86400)
+    return click.option(flag, type=span, default=default, show_default=True, metavar="SECONDS", help=meaning)
+
 
 @click.command(epilog=example("kb watch", "kb watch --poll --settle 30"))
 @click.option("--poll", is_flag=True, help="Look for changes at intervals, as network drives need.")
-@click.option(
-    "--settle",
-    type=click.FloatRange(0.05, 86400),
-    default=2.0,
-    metavar="SECONDS",
-    help="How long raw/ and schema/ must stand still before a compile. Default: 2.",
-)
-@click.option(
-    "--idle",
-    type=click.FloatRange(0, 86400),
-    default=120.0,
-    metavar="SECONDS",
-    help="How long after its last save a file counts as being edited. Default: 120.",
-)
+@_seconds("--settle", default=2.0, least=0.05, meaning="How long raw/ and schema/ must stand still.")
+@_seconds("--idle", default=120.0, least=0, meaning="How long after a save a file counts as being edited.")
 def watch(poll: bool, settle: float, idle: float) -> None:
     """Compile when sources change, and rebuild when due."""
     import signal

@@ -163,6 +163,7 @@ def test_pages_edited_together_pass_together_and_are_one_round(modelled):
             "edit_pages", pages={FERRY: "The island ferry takes 120 passengers."}
         )
         assert "same page" in await agent.refused("edit_pages", pages={FERRY: ferry, "Island ferry": ferry})
+        assert "no statement" in await agent.refused("verify", markdown="# Only a title")
         assert "No page" in await agent.refused("edit_pages", pages={})
         assert modelled.pages() == before
         done = await agent("edit_pages", pages={CRANE: crane, "Island ferry": ferry})
@@ -243,6 +244,7 @@ def test_a_source_comes_as_text_or_from_the_servers_own_folder(empty, tmp_path, 
             assert "hidden, or outside" in await agent.refused("add_source", file=file)
         assert "no address" in await agent.refused("add_source", file=f"{standin.url}/models")
         assert "plain file name" in await agent.refused("add_source", name="../schema/x.md", text="Text.")
+        assert "picture" in await agent.refused("add_source", name="a.png", text="Text.")
         assert "either" in await agent.refused("add_source", name="a.md")
         assert (await agent("add_source", file="inbox/tide.md"))["added"] == ["raw/tide.md"]
         assert "immutable" in await agent.refused("add_source", name="tide", text="High tide is at one.")

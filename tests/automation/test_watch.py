@@ -7,9 +7,11 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
+from kb.automation.watch import Watcher
 from tests.support.workspaces import CRANE, NOTES
 
 TIDE = "# Tide gauge\n\nThe tide gauge stands on the pier. The tide gauge was fitted in 1962.\n"
@@ -178,3 +180,19 @@ def test_rounds_committed_while_it_runs_make_it_rebuild(compiled, watch):
     compiled.git("pull", "-q", "--ff-only", teammate.root)
     watcher.until("Rebuilt")
     assert "55 tonnes" not in compiled.read(CRANE)
+
+
+def test_a_failure_that_costs_money_is_tried_again_but_not_for_ever(standin, empty):
+    empty.drop({"tide.md": TIDE})
+    standin.fail("misshapen")
+    reports = []
+    watcher = Watcher(empty.wiki, reports.append, print, poll=False, settle=0.001, idle=0)
+    calls = []
+    for _ in range(5):
+        if watcher._seconds_until_retry() < 1:
+            time.sleep(watcher._seconds_until_retry())
+        watcher._look()
+        calls.append(len(standin.requests))
+    watcher._changes.close()
+    assert 0 < calls[0] < calls[1] < calls[2] == calls[4]
+    assert len(reports) == 1 and reports[0].failed
