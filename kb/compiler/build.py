@@ -8,7 +8,7 @@ from functools import partial
 from kb.compiler.extract import Extracted, extract
 from kb.compiler.layout import lay_out
 from kb.compiler.naming import names_in_sources
-from kb.compiler.plan import PagePlan, Plan, make_plan
+from kb.compiler.plan import Budget, PagePlan, Plan, make_plan
 from kb.compiler.relations import Relations
 from kb.compiler.topics import Topic, find_topics
 from kb.compiler.write import Drafted, draft_page
@@ -95,7 +95,9 @@ def _plan(writer: Writer, extracted: Extracted, topics: Sequence[Topic]) -> Plan
 
     stamps = {path: outline.stamp for path, outline in extracted.outlines.items()}
     find_names = partial(names_in_sources, writer.workspace.root, stamps, text_of=text_of)
-    return make_plan(extracted.outlines, topics, writer.evidence_tokens, find_names)
+    # With no prompt to fit, a topic of a few pages reads better as one article that runs on.
+    budget = Budget(writer.evidence_tokens * (3 if writer.is_extractive else 1), writer.evidence_tokens)
+    return make_plan(extracted.outlines, topics, budget, find_names)
 
 
 class _Pages:

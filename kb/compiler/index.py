@@ -10,12 +10,13 @@ from kb.pages.render import render
 from kb.text.digest import digest
 from kb.text.printable import shorten
 from kb.text.words import fold
-from kb.workspace.layout import ANSWERS, INDEX, OVERVIEW, SOURCES, SUB_INDEXES, TOPICS
+from kb.workspace.layout import INDEX, OVERVIEW, SUB_INDEXES
 from kb.workspace.settings import WikiSettings
 from kb.workspace.state import PageRecord
 
-_KINDS = {"topics": TOPICS, "sources": SOURCES, "answers": ANSWERS}
+_KINDS = ("topics", "sources", "answers", "parts")
 _MOST_LINES = 300
+_MOST_PARTS = 20
 
 
 def index_pages(
@@ -26,13 +27,20 @@ def index_pages(
     language = "ja" if overview and overview.title == label("overview", "ja") else "en"
     lists = [LinkList("", (_line(overview),))] if overview else []
     pages: dict[str, str | None] = {}
-    for kind, folder in _KINDS.items():
-        held = sorted((fold(each.title), path) for path, each in records.items() if path.startswith(folder))
+    by_kind: dict[str, list[tuple[str, str]]] = {kind: [] for kind in _KINDS}
+    for path, record in records.items():
+        if path != OVERVIEW:
+            by_kind[_kind(record)].append((fold(record.title), path))
+    for kind, held in by_kind.items():
+        held.sort()
         heading = label(kind, language)
-        if len(held) <= _MOST_LINES:
+        # Readers reach a part from its topic, so many parts would only bury the topics.
+        if len(held) <= (_MOST_PARTS if kind == "parts" else _MOST_LINES):
             lists.append(LinkList(heading, tuple(_line(records[path]) for _, path in held)))
             continue
-        wanted = changed is None or any(path.startswith(folder) for path in changed)
+        wanted = changed is None or any(
+            path not in records or _kind(records[path]) == kind for path in changed
+        )
         links = []
         for run in _runs([path for _, path in held]):
             span = f"{shorten(records[run[0]].title, 30)} – {shorten(records[run[-1]].title, 30)}"
@@ -43,6 +51,12 @@ def index_pages(
                 pages[links[-1].target] = _render(links[-1].target, f"{heading}: {span}", [lines], settings)
         lists.append(LinkList(heading, tuple(links)))
     return pages | {INDEX: _render(INDEX, label("index", language), lists, settings)}
+
+
+def _kind(record: PageRecord) -> str:
+    if record.owner or record.path.count("/") > 2:
+        return "parts"
+    return record.path.split("/")[1]
 
 
 def _runs(paths: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -48,7 +48,9 @@ def lay_out(
             merged.setdefault(key, []).extend(links)
         lists = tuple(LinkList(label(key, language), tuple(links)) for key, links in merged.items() if links)
         kind = _TYPES.get(planned.kind, "topic")
-        return Page(link.target, kind, link.text, blocks=insert_links(sheet, targets), navigation=lists)
+        opening = next((block.statements[0].text for block in sheet if block.form == "paragraph"), "")
+        linked = insert_links(sheet, targets)
+        return Page(link.target, kind, link.text, shorten(opening, 160), blocks=linked, navigation=lists)
 
     own = Link(title, planned.path)
     navigation = [("parts", more), *planned.navigation]
@@ -65,15 +67,23 @@ def lay_out(
 
 
 def _sheets(blocks: Sequence[Block], limit: int) -> list[list[Block]]:
+    pieces = [each for block in blocks for each in _pieces(block, limit)]
+    total = sum(size for _, size in pieces)
+    # Of about equal length, so that the last is no stub.
+    spare = limit - total // (total // limit + 1) if total > limit else 0
     sheets: list[list[Block]] = [[]]
     room = limit
-    for piece, size in (each for block in blocks for each in _pieces(block, limit)):
-        if size > room and piece.form != "heading" and any(held.form != "heading" for held in sheets[-1]):
+    section: list[Block] = []
+    for piece, size in pieces:
+        has_text = any(held.form != "heading" for held in sheets[-1])
+        if piece.form == "heading":
+            section = [piece]
+        elif has_text and (size > room or (room < spare and sheets[-1][-1].form == "heading")):
             moved: list[Block] = []
             while sheets[-1][-1].form == "heading":  # a heading goes with what follows it
                 moved.insert(0, sheets[-1].pop())
-            sheets.append(moved)
-            room = limit - sum(estimate_tokens(each.statements[0].text) for each in moved)
+            sheets.append(moved or list(section))  # a section that runs on has its heading again
+            room = limit - sum(estimate_tokens(each.statements[0].text) for each in sheets[-1])
         sheets[-1].append(piece)
         room -= size
     return sheets

@@ -96,7 +96,8 @@ def outline_of(
     for previous, passage in _with_previous(source.passages):
         section = "".join(passage.headings[-1:])
         if not has_headings and (not headings or passage.block != previous.block):
-            headings.append((shorten(passage.text, 40).removesuffix("…") + "…", 0))
+            opening = shorten(passage.text, 40 if estimate_tokens(passage.text[:40]) < 20 else 20)
+            headings.append((opening.rstrip("…。、.") + "…", 0))
         elif not headings or passage.headings != previous.headings:
             headings.append((shorten(section, 60), _heading_size(passage)))
         sections.append(len(headings) - 1)

@@ -22,6 +22,13 @@ _OVERVIEW_TOPICS = 24
 _OVERVIEW_SOURCES = 12
 
 
+class Budget(NamedTuple):
+    """Tokens of evidence."""
+
+    whole: int  # a larger topic is planned as a lead and parts
+    part: int
+
+
 class Holding(NamedTuple):
     """A source's passages for a page, by position."""
 
@@ -71,7 +78,7 @@ class Plan:
 def make_plan(
     outlines: Mapping[str, Outline],
     topics: Sequence[Topic],
-    budget: int,
+    budget: Budget,
     find_names: Callable[[Collection[str]], Mapping[str, list[str]]],
 ) -> Plan:
     topic_paths = _unique_paths(TOPICS, [(topic.key, topic.title) for topic in topics])
@@ -184,7 +191,7 @@ def _holdings(topic: Topic) -> list[Holding]:
     return holdings
 
 
-def _parts(holdings: Sequence[Holding], budget: int) -> list[list[Holding]]:
+def _parts(holdings: Sequence[Holding], budget: Budget) -> list[list[Holding]]:
     entries, sizes, strengths = [], [], []
     for holding in holdings:
         outline, previous = holding.outline, -1
@@ -204,10 +211,10 @@ def _parts(holdings: Sequence[Holding], budget: int) -> list[list[Holding]]:
                 strength(border, outline.marks[index] ^ (outline.marks[index - 1] >> 1 if index else 0))
             )
             previous = index
-    if sum(sizes) <= budget:
+    if sum(sizes) <= budget.whole:
         return [list(holdings)]
     parts = []
-    for run in split_stably(sizes, strengths, budget):
+    for run in split_stably(sizes, strengths, budget.part):
         part: list[Holding] = []
         for holding, index in entries[run.start : run.stop]:
             if not part or part[-1].outline is not holding.outline:
@@ -219,7 +226,7 @@ def _parts(holdings: Sequence[Holding], budget: int) -> list[list[Holding]]:
     return parts
 
 
-def _topic_pages(topic: Topic, link: Link, related: list[Link], budget: int) -> Iterator[PagePlan]:
+def _topic_pages(topic: Topic, link: Link, related: list[Link], budget: Budget) -> Iterator[PagePlan]:
     holdings = _holdings(topic)
     parts = _parts(holdings, budget)
     if len(parts) == 1:

@@ -76,9 +76,7 @@ class Writer:
     @property
     def evidence_tokens(self) -> int:
         """How much one page or answer is written from. Quotes fill a page one for one."""
-        return (
-            self.settings.wiki.max_page_tokens * 9 // 10 if self.is_extractive else self.recipe.chunk_tokens
-        )
+        return self.settings.wiki.max_page_tokens if self.is_extractive else self.recipe.chunk_tokens
 
     def how_to_get_replies(self) -> str:
         if self.is_agent:

@@ -44,7 +44,8 @@ def escape(text: str) -> str:
     pieces, position = [], 0
     for start, end in code_spans(text):
         # Obsidian's Dataview runs a span that starts with = or $=, so that one is escaped like the rest.
-        if not text[start:end].lstrip("` ").startswith(("=", "$=")):
+        # `==` begins no expression.
+        if not re.match(r"[` ]+(?:\$=|=(?![=`]))", text[start:end]):
             pieces += [_escape_plain(text[position:start]), text[start:end]]
             position = end
     return "".join(pieces) + _escape_plain(text[position:])
