@@ -9,7 +9,7 @@ from typing import Any
 from bench.standin.material import STOP_WORDS, Material, read
 from bench.standin.server import Request
 from bench.standin.wording import reword
-from bench.standin.writing import Block, _page
+from bench.standin.writing import Block, read_page
 
 Statement = dict[str, Any]
 KINDS = ("deletion", "number", "name", "roles", "invention")
@@ -40,7 +40,7 @@ class RoundTrips:
             return None
         instruction = material.get("Instruction")
         edit = next(edit for start, edit in _EDITS.items() if instruction.startswith(start))
-        blocks = edit(_page(request.user), material)
+        blocks = edit(read_page(request.user), material)
         random = Random(trial)
         if random.random() < self.fault_rate and _damage(blocks, self.kinds, random):
             self.faulty.add(trial)
@@ -95,7 +95,12 @@ def _each_block(
 
 
 def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:] if text.split(" ")[0] in STOP_WORDS else text
+    return text[:1].upper() + text[1:] if text.split(" ")[0].rstrip(",") in STOP_WORDS else text
+
+
+def _continuing(text: str) -> str:
+    is_common = _CONNECTIVE.match(text) or text.split(" ")[0].lower().rstrip(",") in STOP_WORDS - {"i"}
+    return text[:1].lower() + text[1:] if is_common else text
 
 
 def _plain(statement: Statement) -> Statement:
@@ -107,7 +112,7 @@ def _joined(statements: list[Statement]) -> list[Statement]:
     joined: list[Statement] = []
     for each in statements:
         last = joined[-1] if joined else {"text": ""}
-        both = f"{last['text'][:-1]}; {each['text']}"
+        both = f"{last['text'][:-1]}; {_continuing(each['text'])}"
         fits = last["text"].endswith(".") and both.count("; ") == 1 and len(both) < 300
         if fits and len(last["cites"]) == len(each["cites"]) == 1 and last["cites"] != each["cites"]:
             joined[-1] = {**last, "text": both, "cites": last["cites"] + each["cites"]}
@@ -122,7 +127,7 @@ def _split(statements: list[Statement]) -> list[Statement]:
         first, _, second = each["text"].partition("; ")
         if second and len(each["cites"]) == 2:
             parts += [{**each, "text": f"{first}.", "cites": each["cites"][:1]}]
-            parts += [{**each, "text": second, "cites": each["cites"][1:]}]
+            parts += [{**each, "text": _capitalised(second), "cites": each["cites"][1:]}]
         else:
             parts.append(each)
     return parts

@@ -38,7 +38,7 @@ def write(prompt: str) -> dict[str, Any]:
 
 def edit(prompt: str) -> dict[str, Any]:
     material = read(prompt)
-    page = _page(prompt)
+    page = read_page(prompt)
     blocks = _follow(material.get("Instruction"), page, material.passages)
     return {"description": _description(material.get("Title"), material.passages[0]), "blocks": blocks}
 
@@ -95,7 +95,7 @@ def _description(title: str, lead: Passage) -> str:
     return lead.text if lead.is_prose and len(lead.text) <= 200 else title[:200]
 
 
-def _page(prompt: str) -> list[Block]:
+def read_page(prompt: str) -> list[Block]:
     blocks: list[Block] = []
     heading = ""
     for entry in entries(prompt):

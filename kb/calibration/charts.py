@@ -18,7 +18,7 @@ PUBLISHED = {
 }
 _PUBLISHED_AT = (2, 10, 20)
 _COLOURS = ("#d55e00", "#3b8ed0", "#009e73")  # apart on light and dark, and to colour-blind eyes
-_WIDTH, _HEIGHT = 760, 340
+_WIDTH, _HEIGHT = 785, 340
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 590, 16, 292
 _LABEL_HEIGHT = 15
 

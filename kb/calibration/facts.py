@@ -7,6 +7,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise, product
 
 from kb.text.words import STOPWORDS, UNSPACED, stem, terms
 
@@ -41,21 +42,23 @@ _CONNECTIVES = frozenset(
     """addition additionally although because further furthermore however moreover notably since therefore
     though thus whereas no never none neither nor cannot without""".split()  # noqa: SIM905
 )
-_JOINERS = frozenset({"and", "or", "the", "a", "an", "is", "are", "was", "were", "と", "や", "および"})
+_JOINERS = frozenset({"and", "or", ",", ";", "|", "、", "と", "や", "および"})
+_COPULAS = frozenset({"is", "are", "was", "were"})
+_LONGEST_PHRASE = 6
 _KATAKANA = "\u30a1-\u30fa\u30fc"
 _QUANTITY = re.compile(
     rf"(?:(?<![\w.)\]-])(-))?([$€¥]?)(\d+(?:[.:]\d+)*)[ -]?"
     rf"(°?[a-z]+|%|[{_KATAKANA}]+|時間|[千万億円年月週日分秒])?"
 )
 _WORD = re.compile(
-    rf"`[^`]+`|[{_KATAKANA}]+|[\u3041-\u3096]+|[^\W\u3041-\u30ff\x00-\u2fff]+|[^\W{UNSPACED}]+|[.!?:;|]"
+    rf"`[^`]+`|[{_KATAKANA}]+|[\u3041-\u3096]+|[^\W\u3041-\u30ff\x00-\u2fff]+|[^\W{UNSPACED}]+|[.!?:;|,、]"
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Facts:
     text: str
-    words: tuple[str, ...]  # in order, with a name of several words as one
+    words: tuple[str, ...]  # in order, with the commas
     terms: frozenset[str]
     quantities: frozenset[tuple[str, str]]  # the number, and its unit or ""
     names: frozenset[str]  # as terms
@@ -77,38 +80,47 @@ def read_facts(text: str) -> Facts:
     marks = {mark for word in small if (mark := _MARKS.get(word) or _MARKS.get(stem(word)))}
     # Hiragana is mostly grammar, like the stop words of English.
     content = re.sub("[\u3041-\u3096]+", " ", re.sub(r"[a-z]+", _unless_connective, lower))
-    words, names = _words_and_names(plain)
+    words = _WORD.findall(plain)
+    names = [word for previous, word in pairwise([".", *words]) if _is_name(word, previous)]
+    found = frozenset(terms(content))
     return Facts(
         text,
-        words,
-        frozenset(terms(content)),
+        tuple(word.lower() for word in words if word not in ".!?"),
+        found,
         frozenset(quantities),
-        frozenset(terms(" ".join(names))),
+        found.intersection(terms(" ".join(names))),
         frozenset(marks),
         len(_NEGATION.findall(lower)),
     )
 
 
 def swaps_roles(old: Facts, new: Facts) -> bool:
-    """Whether two words have changed places around the same words, as in "A bought B" and "B bought A"."""
-    for start, first in enumerate(old.words):
-        places = [at for at, word in enumerate(new.words) if word == first] if _is_content(first) else []
-        for end in range(start + 2, len(old.words)) if places else ():
-            last, between = old.words[end], old.words[start + 1 : end]
-            if last == first or not _is_content(last):
-                continue
-            turned = (last, *between, first)
-            if any(new.words[max(0, at - end + start) : at + 1] == turned for at in places):
-                is_enumeration = between[-1] in _JOINERS and not {"and", "or", "と", "や"}.isdisjoint(
-                    between[-2:]
-                )
-                if not (is_enumeration or _JOINERS.issuperset(between) or _holds(old.words, turned)):
-                    return True
+    """Whether two phrases have changed places around the same words, as in "A bought B" and "B bought A"."""
+    a, b = old.words, new.words
+    for i, j in product(range(1, len(a)), range(1, len(b))):
+        if a[i] != b[j] or a[i - 1] == b[j - 1]:
+            continue
+        for length, (one, other) in enumerate(zip(a[i:], b[j:], strict=False), 1):
+            if one != other:
+                break
+            between = a[i : i + length]
+            first, second = _moved(a[:i], b[j + length :]), _moved(b[:j], a[i + length :])
+            is_new = first and second and " ".join((*second, *between, *first)) not in " ".join(a)
+            if is_new and not _is_symmetric(between):
+                return True
     return False
 
 
-def _holds(words: tuple[str, ...], run: tuple[str, ...]) -> bool:
-    return any(words[at : at + len(run)] == run for at in range(len(words)))
+def _moved(before: tuple[str, ...], after: tuple[str, ...]) -> tuple[str, ...]:
+    """The phrase that ends `before` and begins `after`, if there is one."""
+    phrases = (after[:size] for size in range(1, _LONGEST_PHRASE + 1) if before[-size:] == after[:size])
+    return next((each for each in phrases if any(word.isalnum() and _is_content(word) for word in each)), ())
+
+
+def _is_symmetric(between: tuple[str, ...]) -> bool:
+    """The items of a list may change places, and so may the two sides of "is"."""
+    kept = [word for word in between if word not in ("the", "a", "an")]
+    return _COPULAS.issuperset(kept) or _JOINERS.issuperset((kept[0], kept[-1]))
 
 
 def _is_content(word: str) -> bool:
@@ -119,21 +131,7 @@ def _unless_connective(word: re.Match[str]) -> str:
     return "" if word[0] in _CONNECTIVES else word[0]
 
 
-def _words_and_names(text: str) -> tuple[tuple[str, ...], list[str]]:
-    words: list[str] = []
-    names = []
-    opens, name_end = True, -2
-    for match in _WORD.finditer(text):
-        word = match[0]
-        if word in ".!?:;|":
-            opens = True
-            continue
-        capital = word[0].isupper() and _is_content(word.lower())
-        if (capital and not opens) or word[0] == "`" or re.fullmatch(f"[{_KATAKANA}]{{3,}}", word):
-            names.append(word)
-        if capital and name_end + 1 == match.start():
-            words[-1] += f" {word.lower()}"
-        else:
-            words.append(word.lower())
-        opens, name_end = False, match.end() if capital else -2
-    return tuple(words), names
+def _is_name(word: str, previous: str) -> bool:
+    if word[0] == "`" or re.fullmatch(f"[{_KATAKANA}]{{3,}}", word):
+        return True
+    return word[0].isupper() and previous not in ".!?:;|" and _is_content(word.lower())
