@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import Literal
 
 from kb.checks.model import Claim, Evidence
@@ -20,11 +20,13 @@ from kb.checks.rules import (
     names,
     negation,
     qualifiers,
+    roles,
     substitution,
 )
 
 _SAME_SUBJECT = 0.5  # the part of a statement's content that must be found again
 _MOST_PARTS = 3
+_LEAST_CLAUSE = 3.0  # of content
 _FACT_RULES = (figures, names, literals, attachment, negation, direction, qualifiers)
 
 
@@ -55,8 +57,12 @@ def compare(old: Sequence[str], new: Sequence[str]) -> list[Change]:
         altered = any(_departs(heir, origins) for heir in heirs) or _drops_figure(text, heirs)
         joined = " ".join(heirs)
         differences = _differences(text, joined, origins) if altered else ()
+        if not differences and (parties := roles.find_swap(_against(joined, origins))):
+            differences = ((parties[1], parties[0]), (parties[0], parties[1]))
         if not differences and (swap := substitution.find_swap(_against(joined, origins))):
             differences = (swap,)
+        if not differences and (clause := _dropped_clause(text, heirs, origins, new)):
+            differences = ((clause, ""),)
         changes.append(Change("altered" if differences else "reworded", text, joined, differences))
     return changes + [Change("added", "", text) for text in come.texts if text not in matched]
 
@@ -127,6 +133,23 @@ def _departs(text: str, origins: Sequence[str]) -> bool:
 
 def _drops_figure(text: str, heirs: Sequence[str]) -> bool:
     return any(figures.check(_against(text, heirs)))
+
+
+def _dropped_clause(text: str, heirs: Sequence[str], origins: Sequence[str], new: Sequence[str]) -> str:
+    """A large part of the statement that is gone, with no new words that could stand for it."""
+    pair = _against(text, heirs)
+    tokens = pair.said.tokens
+    runs = [list(run) for gone, run in groupby(pair.content, set(pair.novel).__contains__) if gone]
+    lost = max(runs, key=len, default=[])
+    weight = sum(tokens[at].weight for at in lost)
+    if weight < max(_LEAST_CLAUSE, sum(tokens[at].weight for at in pair.content) / 4):
+        return ""
+    if len(_against(" ".join(heirs), origins).novel) * 2 >= len(lost):
+        return ""
+    keys = {tokens[at].key for at in lost}
+    if any(len(keys & _content(other).keys()) * 2 > len(keys) for other in new):
+        return ""  # another statement says it
+    return excerpt(tokens, lost[0], lost[-1])
 
 
 def _differences(old: str, new: str, origins: Sequence[str]) -> tuple[tuple[str, str], ...]:

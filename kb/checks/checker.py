@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from kb.checks.model import Claim, Finding, Judge, Moderator, Verdict
+from kb.checks.narrowing import narrowed
 from kb.checks.plugins import load_plugin
 from kb.checks.policy import Policy
 from kb.checks.quoted import is_quoted
@@ -20,6 +21,8 @@ from kb.checks.rules import (
     names,
     negation,
     qualifiers,
+    restating,
+    roles,
     substitution,
     support,
 )
@@ -36,12 +39,14 @@ RULES: tuple[tuple[Rule, frozenset[str], bool], ...] = (
     (names.check, _ANY_TEXT, True),
     (literals.check, _ANY_TEXT, True),
     (attachment.check, _PROSE, False),
+    (roles.check, frozenset({"statement"}), False),
     (attribution.check, _PROSE, True),
     (negation.check, _PROSE, False),
     (direction.check, _PROSE, False),
     (qualifiers.check, _PROSE, False),
     (substitution.check, _PROSE, False),
     (support.check, _PROSE, False),
+    (restating.check, frozenset({"label"}), False),
     (gaps.check, frozenset({"gap"}), True),
     (blocks.check, frozenset({"code"}), True),
 )
@@ -118,28 +123,33 @@ class Checker:
         if asserts and not claim.evidence:
             return _failed([_NO_CITATION]), None
         findings = [finding for plugin in self._plugins for finding in plugin(claim)]
-        if claim.role != "gap" and is_quoted(claim):
+        # A label's evidence is that of a whole page, and reading it all is slow.
+        near = claim if asserts else narrowed(claim)
+        if claim.role != "gap" and is_quoted(near):
             return (_failed(findings) if findings else _QUOTED), None
         if asserts and self._level == "quote":
             return _failed([*findings, _NOT_QUOTED]), None
         if claim.role != "code" and len(claim.text) > _LONGEST_STATEMENT:
             return _failed([*findings, _TOO_LONG]), None
-        broken, pair = _broken_rules(claim)
+        entail = self._level == "entail"
+        broken, pair = _broken_rules(near, entail)
+        if broken and near is not claim:  # a figure or name may be there in another spelling
+            broken, pair = _broken_rules(claim, entail)
         if findings or broken:
             return _failed([*broken, *findings]), None
         inferred = claim.inferred or (claim.role in _PROSE and pair.derives)
         verdict = Verdict("inferred" if inferred else "checked")
         if claim.role in _PROSE and pair.translated:
             return verdict, _TRANSLATED
-        judged = claim.role in _PROSE and self._level == "entail" and not inferred
+        judged = claim.role in _PROSE and entail and not inferred
         return verdict, _NO_JUDGE if judged else None
 
 
-def _broken_rules(claim: Claim) -> tuple[list[Finding], Alignment]:
+def _broken_rules(claim: Claim, judged: bool) -> tuple[list[Finding], Alignment]:
     """The findings, and the alignment that gave them."""
     language = language_of(claim.text) if claim.role != "code" else ""
     foreign = [differ(language, language_of(item.text)) for item in claim.evidence]
-    pair = Alignment(claim)
+    pair = Alignment(claim, judged=judged)
     # A row of names and figures is in no language, and among mixed passages those in its own may suffice.
     if not any(foreign) or not all(foreign) or language == "latin":
         findings = _run(pair)
@@ -152,8 +162,8 @@ def _broken_rules(claim: Claim) -> tuple[list[Finding], Alignment]:
 def _run(pair: Alignment) -> list[Finding]:
     rules = (
         rule
-        for rule, roles, anywhere in RULES
-        if pair.claim.role in roles and (anywhere or not pair.translated)
+        for rule, scope, anywhere in RULES
+        if pair.claim.role in scope and (anywhere or not pair.translated)
     )
     return list(dict.fromkeys(finding for rule in rules for finding in rule(pair)))
 

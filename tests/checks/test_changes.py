@@ -26,6 +26,12 @@ def test_added_and_lost():
         ("Exports of timber rose in spring.", "Exports of timber fell in spring.", (("rose", "fell"),)),
         ("It takes 2 eggs and 3 pears.", "It takes 3 eggs and 2 pears.", (("2", "3"), ("3", "2"))),
         ("The tower is built of granite.", "The tower is built of timber.", (("granite", "timber"),)),
+        ("The tug tows the barge.", "The barge tows the tug.", (("tug", "barge"), ("barge", "tug"))),
+        (
+            "Gulls nest under the roof; the keeper trims the lamp at dusk.",
+            "The keeper trims the lamp at dusk.",
+            (("Gulls nest under the roof", ""),),
+        ),
     ],
 )
 def test_altered(old, new, differences):

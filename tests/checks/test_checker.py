@@ -59,6 +59,16 @@ def test_the_judge_is_asked_once_about_what_passed_the_rules(answer, expected):
     assert calls == [[REWORDED.text, TRANSLATED.text]]
 
 
+def test_the_judge_decides_on_new_words_but_not_on_figures():
+    free = Claim("The crane shifts bulky cargo.", EVIDENCE)
+    checker = Checker(CheckSettings(level="entail"), lambda pairs: [True] * len(pairs))
+    assert check(free) == ["support"]
+    assert outcome(checker.check(free)) == "entailed"
+    assert checker.check_by_rules(free).supported  # or lint would refuse what a compile wrote
+    assert outcome(checker.check(ALTERED)) == ["number"]
+    assert outcome(checker.check(Claim("Penguins migrate.", EVIDENCE))) == ["support"]
+
+
 def test_a_missing_or_failing_judge_passes_nothing():
     def judge(pairs):
         raise ConnectionError

@@ -4,6 +4,7 @@ import pytest
 
 from kb.checks.checker import Checker
 from kb.checks.model import Claim, Evidence
+from kb.checks.narrowing import narrowed
 from kb.workspace.settings import CheckSettings
 
 # A block starts with its passages. Then "ok:" is a faithful statement, and "RULE:" one that the rule stops.
@@ -142,6 +143,53 @@ negation: The locks are often, but always, open at night.
 name: 灯台はロドリゲスが設計した。
 direction: 灯台はマルティネスが設計し、翌年から漁獲量が減少した。
 
+A hired crew paints the pier for three weeks each year. // The toll goes on paint and rope.
+ok: The pier is painted annually by a hired crew over three weeks.
+qualifier: A hired crew paints the pier for over three weeks each year.
+support: A hired crew paints the pier for three weeks each year. The colour honours a drowned sailor.
+
+Trips are cancelled when fog closes in. // The hull is inspected before any boat may leave.
+ok: There are no trips when fog closes in.
+ok: No boat may leave until the hull is inspected.
+
+The flag is meant as a warning to swimmers, and has no legal force.
+ok: The flag has no legal force and is meant as a warning to swimmers.
+negation: It is not meant to warn swimmers and is without legal force.
+
+Ropes should be coiled after use, and wet sails should be hung in the loft.
+ok: Ropes should be coiled after use and wet sails hung in the loft.
+ok: Coil the ropes after use.
+ok: After use, coil the ropes.
+qualifier: Ropes are coiled after use.
+
+Each tag names some fault in the engine.
+ok: Each tag names a fault in the engine.
+
+Ida Marsh is the warden of Fen Gate. // She does not open it in winter.
+support: It is a bit of a puzzle why the gate isn't open in winter.
+support: It has been gated for decades and still hasn't been opened.
+
+The old tug tows the coal barge from the basin to the estuary.
+ok: The coal barge is towed by the old tug from the basin to the estuary.
+roles: The coal barge tows the old tug from the basin to the estuary.
+roles: The old tug tows the coal barge from the estuary to the basin.
+
+The yard belongs to Aske Marine, a branch of the Dunmere Lines division of the Oyen Company.
+roles: The yard belongs to Aske Marine, a branch of the Oyen Company division of the Dunmere Lines.
+
+Timothy Ivo Voss married Ida Marsh, who sells rope, tar, paint and nets.
+ok: Ida Marsh married Tim Voss.
+ok: Ida Marsh sells nets, tar, paint and rope.
+
+The Fen Trust runs boats to Gull Island under the Northern Charter, the first of its kind.
+name: The Fen Trust runs boats to Fen Island.
+name: The Fen Trust runs boats to Gull Island under the Northern First, the first of its kind.
+
+船長が漁師を助けた。 // 組合は毎年点検をおこない、結果を掲示する。 // 運航は週末（祝日を含む）のみで、予約が要る。
+roles: 漁師が船長を助けた。
+ok: 組合は毎年点検を実施し、結果を掲示する。
+qualifier: 運航は週末（祝日を含む）で、予約が要る。
+
 Der Kran ist nicht für mehr als 1.200,5 kg zugelassen und steht auf dem Kai.
 ok: Der Kran steht auf dem Kai und ist nicht für mehr als 1200,5 kg zugelassen.
 number: Der Kran ist nicht für mehr als 1.300,5 kg zugelassen.
@@ -189,6 +237,35 @@ def test_context_is_evidence():
     passage = "Only version 1.2 is allowed."
     assert not broken(text, Evidence(passage, "Memo 12 (2005; status: Superseded)"))
     assert broken(text, Evidence(passage))
+
+
+def test_a_finding_quotes_the_passage_it_is_about():
+    evidence = (Evidence("The ferry carries 90 passengers, 8 cars and mail."), Evidence("It sails in fog."))
+    text = "The ferry carries 90 passengers, 8 cars and mail, and never sails in fog."
+    (finding,) = CHECKER.check(Claim(text, evidence)).findings
+    assert "It sails in fog" in finding.message
+
+
+def test_a_year_may_come_from_the_card():
+    passage = Evidence("The pier was painted in August.", "Minutes (2021-09-14)")
+    assert not broken("The pier was painted in August 2021.", passage)
+    assert broken("The pier was painted in August 2020.", passage) == {"date"}
+    dated = Evidence("The pier was painted in August 2019.", passage.context)
+    assert broken("The pier was painted in August 2021.", dated) == {"date"}
+
+
+def test_a_field_gives_its_value():
+    fields = [Evidence(text, "Memo 30: Tolls") for text in ("Replaces: 12", "Status: Final")]
+    assert not broken("It replaces Memo 12 and has Final status.", *fields)
+    assert broken("It replaces Memo 13.", *fields)
+
+
+def test_a_qualifier_is_found_in_any_passage():
+    memos = [
+        Evidence("The limit is now 2.5.", "Memo 9"),
+        Evidence('"1.5" is the only legal limit.', "Memo 7"),
+    ]
+    assert not broken('The limit is now 2.5, whereas Memo 7 allowed only "1.5".', *memos)
 
 
 def test_a_lead_in_negates_its_items():
@@ -265,6 +342,30 @@ def test_a_label_is_free_but_for_figures_and_names():
     assert not broken("Capacity and siting", *CRANES, role="label")
     assert broken("Cranes of 90 t", *CRANES, role="label") == {"number"}
     assert broken("The cranes of Rotterdam", *CRANES, role="label") == {"name"}
+
+
+def test_a_label_agrees_with_what_it_restates():
+    others = [Evidence(f"Berth {n} has a ladder.") for n in range(20)]
+    page = (
+        *others,
+        Evidence("The ferry does not carry lorries."),
+        Evidence("Timber exports fell in spring."),
+    )
+    assert broken("The ferry carries lorries.", *page, role="label") == {"negation"}
+    assert broken("Timber exports rose", *page, role="label") == {"direction"}
+    for label in ("Lorries", "Lorries and the ferry", "The ferry does not carry lorries", "Falling exports"):
+        assert not broken(label, *page, role="label")
+
+
+def test_a_label_is_read_against_few_passages_but_may_draw_on_any():
+    page = (
+        *(Evidence(f"Berth {n} has a ladder.") for n in range(100, 200)),
+        Evidence("Voss owns three tugs."),
+    )
+    near = narrowed(Claim("The tugs of Voss", page, "label")).evidence
+    assert page[-1] in near and len(near) < 6
+    assert not broken("Ladders and 3 boats", *page, role="label")
+    assert broken("Ladders and 4 boats", *page, role="label") == {"number"}
 
 
 def test_a_gap_asserts_nothing():

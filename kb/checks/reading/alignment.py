@@ -1,5 +1,6 @@
 """Lines a statement up with its evidence."""
 
+import re
 from functools import cached_property
 from heapq import nlargest
 
@@ -12,6 +13,10 @@ from kb.checks.reading.typography import canonical, plain
 from kb.checks.reading.vocabulary import OPPOSITES, SYNONYMS
 
 _MOST_CANDIDATES = 40
+_OPENERS = frozenset({"if", "when", "for", "to", "in", "before", "after", "then", "first", "next", "finally"})
+_OBJECTS = frozenset({"the", "a", "an", "all", "each", "every", "any", "it", "them", "this", "these", "your"})
+_INFLECTED = re.compile(r"(?:[^s]s|[^e]ed|...ing|ly)$")
+_LIFE_DATES = re.compile(r"\([^()]{0,60}\d{4} ?-+ ?[^()]{0,20}\d{4}\)")
 _EMPTY_CELLS = {
     "n/a",
     "not stated",
@@ -27,9 +32,10 @@ _EMPTY_CELLS = {
 class Alignment:
     """What every rule is given. `said` is the statement and `source` its evidence."""
 
-    def __init__(self, claim: Claim, translated: bool = False) -> None:
+    def __init__(self, claim: Claim, translated: bool = False, judged: bool = False) -> None:
         self.claim = claim
         self.translated = translated
+        self.judged = judged  # whether a judge is to decide if its new words are borne out
         self.language = language_of(claim.text)
         self.source = read_evidence(claim.evidence)
         text = claim.text
@@ -53,6 +59,22 @@ class Alignment:
     def derives(self) -> bool:
         """Whether the statement holds a calculation of its own."""
         return any(canonical(calculation.text) not in self.wording for calculation in self.calculations)
+
+    @cached_property
+    def instructs(self) -> bool:
+        """Whether the statement is an imperative: a main clause opens with a bare verb and its object."""
+        tokens = self.said.tokens
+        starts = [at for at, token in enumerate(tokens) if token.opens and token.kind != "end"]
+        for at in starts[: 3 if starts and tokens[starts[0]].text.lower() in _OPENERS else 1]:
+            verb, following = tokens[at], tokens[at + 1]
+            if verb.text.lower() in ("do", "never", "always") or (
+                verb.kind in ("word", "name")
+                and not _INFLECTED.search(verb.text)
+                and (following.text.lower() in _OBJECTS or following.kind == "identifier")
+                and not following.opens
+            ):
+                return True
+        return False
 
     def likeliest(self, places: list[int]) -> list[int]:
         """So many of these places as are worth comparing, from the sentences closest to the statement."""
@@ -152,9 +174,21 @@ class Alignment:
             and token.text[1:]
         ):
             return True
+        if token.key in ("born", "die") and _LIFE_DATES.search(self.wording):
+            return True
         if token.kind == "letter":
             return self._is_known_letter(at)
-        return at in self.links or bool(relatives(token, self.source))
+        return at in self.links or bool(relatives(token, self.source)) or self._is_negated_opposite(token)
+
+    def _is_negated_opposite(self, token: Token) -> bool:
+        """As "forbidden" is of "not allowed"."""
+        source = self.source
+        opposites = OPPOSITES[token.key][1] if token.key in OPPOSITES else ()
+        return any(
+            source.tokens[place - 1].mark == "not"
+            for key in opposites
+            for place in source.places.get(key, ())
+        )
 
     def _is_known_letter(self, at: int) -> bool:
         """One character of a longer word proves nothing without a neighbour."""
@@ -170,20 +204,37 @@ class Alignment:
     @cached_property
     def coverage(self) -> float:
         """The part of the statement's content that the source has."""
-        tokens = self.said.tokens
-        total = sum(tokens[at].weight for at in self.content)
         if not self.links and self.novel and not self.calculations:
             return 0.0
+        return self.coverage_in(range(len(self.said.tokens)))
+
+    def coverage_in(self, span: range) -> float:
+        tokens = self.said.tokens
+        total = sum(tokens[at].weight for at in self.content if at in span)
+        weights = [tokens[at].weight for at in self.novel if at in span]
         # Words that only frame or attribute are expected to be new.
-        missing = sum(weight if (weight := tokens[at].weight) >= 0.5 else weight / 3 for at in self.novel)
+        missing = sum(weight if weight >= 0.5 else weight / 3 for weight in weights)
         return 1 - missing / total if total else 1.0
 
-    def closest(self) -> str:
-        """The source's sentence nearest to the statement, for a message."""
-        span = self.source.sentences[
-            self.used[0] if self.used else 1 if len(self.source.sentences) > 1 else 0
-        ]
-        return self.source.quote(span[len(span) // 2], 20) if span else ""
+    def closest(self, at: int | None = None) -> str:
+        """For a message: the source's sentence nearest to the statement, or to its words around `at`."""
+        source = self.source
+        own = {self.said.tokens[other].key for other in self.said.clause(at)} if at else set()
+        around = self.said.surroundings(at) if at else {}
+        near = {key: closeness * (1 if key in own else 0.3) for key, closeness in around.items()}
+        scores = {sentence: share / 2 for sentence, share in self.shares.items()}
+        for key, closeness in near.items():
+            for sentence in {source.sentence_of[place] for place in source.places.get(key, ())}:
+                scores[sentence] = scores.get(sentence, 0) + closeness
+        # A passage says more than its card or heading, which repeat many of its words.
+        best = max(
+            scores,
+            key=lambda n: scores[n] / (3 if source.sentences[n].start >= source.context_start else 1),
+            default=min(1, len(source.sentences) - 1),
+        )
+        span = source.sentences[best]
+        shared = [place for place in span if source.tokens[place].key in near] or span
+        return source.quote(shared[len(shared) // 2], 20) if span else ""
 
 
 def relatives(token: Token, text: Text) -> list[str]:
@@ -194,6 +245,7 @@ def relatives(token: Token, text: Text) -> list[str]:
     if len(key) >= 4 and token.kind != "identifier":
         for other in text.roots.get(key[:4], ()):
             shared = sum(other.startswith(key[:size]) for size in range(1, len(key) + 1))
-            if shared >= min(len(key), len(other)) - (shared > 4) or shared >= 7:
+            is_content = text.tokens[text.places[other][0]].weight  # "under" is no root of "undertake"
+            if is_content and (shared >= min(len(key), len(other)) - (shared > 4) or shared >= 7):
                 found.append(other)
     return found

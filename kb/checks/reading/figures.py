@@ -50,6 +50,12 @@ class Figure:
         return self.value == other.value and self.key == other.key
 
 
+def are_alike(one: Figure, other: Figure) -> bool:
+    if one.loose or other.loose or one.kind != other.kind or one.is_year != other.is_year:
+        return False
+    return not one.unit or not other.unit or one.unit.measure == other.unit.measure
+
+
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
 sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"""
 _RANKS = """zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth

@@ -6,7 +6,7 @@ from kb.checks.reading.vocabulary import word_key
 # Marks under "" carry no force.
 _ENGLISH = {
     "": """not_only not_just no_matter whether_or_not or_not no_doubt as_well_as more_or_less at_all
-        even_if as_if if_any of_all all_but after_all if_not not_to_mention""",
+        first_and_only one_and_only as_if if_any of_all all_but after_all if_not not_to_mention even_if""",
     "not": """not no never neither nor none nothing nobody nowhere cannot without no_longer no_one
         failed_to fails_to fail_to unable_to refused_to refuses_to yet_to incapable_of denied_that denies_that
         false_that myth_that
@@ -43,6 +43,11 @@ ENGLISH = {tuple(phrase.split("_")): mark for mark, phrases in _ENGLISH.items() 
 # Qualifiers only when a figure follows.
 BEFORE_FIGURE = {"about": "about", "around": "about", "some": "about", "over": "over", "above": "over"}
 BEFORE_FIGURE |= {"under": "under", "below": "under", "exceeding": "over", "within": "at most"}
+# Beside these, "over three weeks" is more than three weeks.
+BESIDE_DURATION = frozenset(
+    """for in of after by at is are was were be been just well aged take takes took taken last lasts lasted
+    spend spends spent wait waits waited ago old later earlier before long""".split()  # noqa: SIM905
+)
 
 # Figures are blanked out with NUL before these are matched.
 JAPANESE = {
@@ -55,8 +60,8 @@ JAPANESE = {
     "must": "な(?:ければ|くては|いと)(?:ならない|なりません|いけない|いけません|ならず"
     "|ならなかった)|ざるを[得え](?:ない|ません|なかった)",
     "may": "かもしれ(?:ない|ません)|可能性が(?:ある|あり|高)|おそらく|恐らく|[恐おそ]+れがあ[るり]",
-    "sometimes": "(?:こと|場合)[がも]あ[るり]",
-    "not": "な(?:い|かっ|く(?![なす]))|ません|無(?:い|く|かっ)"
+    "sometimes": "(?:こと|場合|ケース)[がも]あ[るり]",
+    "not": "(?<!おこ|そこ|まか|おぎ)(?<![行伴損])な(?:い|かっ|く(?![なす]))|ません|無(?:い|く|かっ)"
     "|(?<=[かがさたなばまらわれせきえけめてじ])ず|(?<=[ぁ-ん])なし",
     "at most": "(?:最大|最高|最長)で?(?=約?\\0)|(?<=\\0)以下|以下(?![のにはを、])|以内",
     "under": "未満",
@@ -92,7 +97,7 @@ _SAYING = """claim say said report according allege accuse believe suspect state
 _DENIAL = """lack fail refuse deny reject prohibit forbid ban prevent avoid exclude omit ignore skip
 absent absence free impossible instead rather stop cease disable disallow remove miss optional little
 few regardless independent empty zero suppress discourage against false decline neglect bar exempt below
-outside invalid illegal leave block until"""
+outside invalid illegal leave block until cancel suspend halt waive"""
 _OFTEN = """often usually typically generally commonly common usual typical frequent most many main
 primary tend normal general widely chiefly principally regularly majority default"""
 _LIMIT = "maximum max limit cap most ceiling peak exceed reach until by within"
@@ -115,13 +120,13 @@ _ALIKE = {
         限 唯 しか""",
     "if": """~unless ~may when whenever where case provide condition assume once given with for whether
         otherwise that which whose who while upon after require depend any""",
-    "unless": "~if ~not ~only but besides aside save exception until otherwise default",
+    "unless": "~if ~not ~only but besides aside save exclude exception until otherwise default",
     "often": f"~sometimes ~most ~may {_OFTEN}",
     "sometimes": "~often ~may ~some can occasional part partial also 可 場 時 得 多 恐 やすい",
     "rarely": "~not rare uncommon infrequent few little unusual",
     "always": "~all whole entire complete full fully total totally regardless any constant wholly",
     "all": "~always each any whole entire everything everyone both throughout total full universal",
-    "some": "~sometimes ~may ~often several certain few number various part many other portion one can",
+    "some": "~sometimes ~may ~often a several certain few number various part many other portion one can",
     "most": "~often most majority much bulk many",
 }
 # Mark -> the keys of the tokens that can stand for it.

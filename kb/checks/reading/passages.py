@@ -1,5 +1,6 @@
 """Text as one indexed run of tokens."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -81,12 +82,13 @@ class Text:
         return self.sentences[self.sentence_of[position]]
 
     def clause(self, position: int) -> range:
-        first, last = position, position + 1
-        while not self.tokens[first].opens and self.tokens[first - 1] is not END:
-            first -= 1
-        while not self.tokens[last].opens:
-            last += 1
-        return range(first, last)
+        following = bisect_right(self._clause_starts, position)
+        return range(self._clause_starts[following - 1], self._clause_starts[following])
+
+    @cached_property
+    def _clause_starts(self) -> list[int]:
+        tokens = self.tokens
+        return [at for at, token in enumerate(tokens) if token.opens or tokens[at - 1] is END] + [len(tokens)]
 
     def next_content(self, position: int, step: int) -> int | None:
         """The nearest token with content in one direction, within the sentence."""
@@ -126,7 +128,7 @@ def _bounded(part: Sequence[Token]) -> Iterator[Token]:
     length = 0
     for at, token in enumerate(part):
         length = 0 if token is END else length + 1
-        if length > _LONGEST_SENTENCE and not part[at - 1].mark:
+        if length > _LONGEST_SENTENCE + (_REACH if part[at - 1].mark else 0):
             length = 0
             yield END
         yield token

@@ -21,6 +21,7 @@ _FREELY_ADDED = frozenset(
 )
 _FREELY_DROPPED = frozenset({"if", "some", "must"})
 _CLOSE = 4  # tokens
+_MOST_PLACES = 40
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class _Sides:
         after, before = range(position + 1, clause.stop), range(position - 1, clause.start - 1, -1)
         if not trails and not after and len(clause) == 1:
             after = range(position + 1, self.text.sentence(position).stop)  # "Usually, ..."
+        if trails and not before:
+            before = range(position - 1, self.text.sentence(position).start - 1, -1)  # after a bracket
         passed = 0.0
         for at in before if trails or not after else after:
             if at in self.links:
@@ -137,6 +140,8 @@ def dropped_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
             if mark == "not" and _denies_list(pair, place) and not sides.is_answered_in(place, everything):
                 yield place
             continue
+        if _is_said_once(pair, place):
+            continue
         head, gap = sides.governed(place), sides.gap(place)
         if head is None:
             bare = mark == "not" and not source.tokens[place + 1].weight  # as in "but not always"
@@ -173,9 +178,14 @@ def added_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
         ):
             continue  # a lead-in may qualify every item under it
         gap, head = sides.gap(at), sides.governed(at)
-        if mark == "not" and head and _is_affirmed(sides, at, head):
+        if _is_inversion(pair, at) if mark == "not" else head and _is_marked_there(pair, at, head):
+            continue
+        if head and (
+            (mark in ("not", "rarely") and _is_denied_elsewhere(pair, sides, at, head))
+            or (mark == "not" and _is_affirmed(sides, at, head))
+        ):
             yield at
-        elif gap is not None and (mark == "not" or pair.language != "ja" or pair.copied >= 0.75):
+        elif gap is not None and (mark == "not" or pair.language != "ja" or pair.copied >= 0.85):
             if not sides.is_answered_at(at, gap):
                 yield at
         elif mark == "not" and not (pair.claim.inferred and head is None):
@@ -192,6 +202,42 @@ def added_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
             yield at
 
 
+def _is_said_once(pair: Alignment, place: int) -> bool:
+    """Whether one "should" or "may" of the statement, or its being an instruction, serves for this one."""
+    mark = pair.source.tokens[place].mark
+    has_one = any(pair.said.tokens[at].mark == mark for at in pair.said.marks)
+    if mark == "may" and has_one:
+        again = sum(pair.source.tokens[near].mark == mark for near in pair.source.sentence(place)) > 1
+        return again and pair.copied < 0.9 and "will" not in pair.said.places
+    return (mark == "should" and has_one) or (mark in ("should", "must") and pair.instructs)
+
+
+def _is_inversion(pair: Alignment, at: int) -> bool:
+    """As "not until" is of "before", and "fields not marked" is of "the other fields"."""
+    tokens = pair.said.tokens
+    if pair.language == "ja":  # "so as not to" and "without" give a manner, which a rewording turns round
+        around = tokens[at].line[max(0, tokens[at].start - 2) : tokens[at].end + 3]
+        return pair.copied < 0.85 and ("ないように" in around or "ことなく" in around)
+    theirs = {pair.source.tokens[place].key for n in pair.used for place in pair.source.sentences[n]}
+    new = theirs - pair.said.places.keys()
+    if "until" not in theirs and any(
+        token.key == "until" for token in tokens[at : pair.said.clause(at).stop]
+    ):
+        return bool(new & {"before", "after", "once"})
+    return tokens[at - 1].kind == "word" and tokens[at + 1].text.endswith("ed") and "other" in new
+
+
+def _is_marked_there(pair: Alignment, at: int, head: int) -> bool:
+    """Whether the source has this qualifier in a clause with what it governs, and has enough of them."""
+    said, source = pair.said, pair.source
+    mark = said.tokens[at].mark
+    places = [place for place in source.marks if source.tokens[place].mark == mark]
+    if mark in BOUNDS or len(places) < sum(said.tokens[other].mark == mark for other in said.marks):
+        return False
+    key = said.tokens[head].key
+    return any(source.tokens[near].key == key for place in places for near in source.clause(place))
+
+
 def _trails(mark: Token) -> bool:
     return mark.text.startswith(TRAILING) or mark.text.lower().startswith(("or ", "and "))
 
@@ -200,11 +246,47 @@ def _is_affirmed(sides: _Sides, at: int, head: int) -> bool:
     """Whether the source has the negated phrase in a positive clause, and negates its verb only elsewhere."""
     said, source = sides.text, sides.other
     runs: dict[bool, float] = {}
-    for place in source.places.get(said.tokens[head].key, ()):
+    for place in source.places.get(said.tokens[head].key, [])[:_MOST_PLACES]:
         negated = any(sides.says(near, "not") for near in source.clause(place))
         run = shared_run(said.tokens, head, source.tokens, place, 1)
         runs[negated] = max(runs.get(negated, 0), run)
     return head > at and said.tokens[head].kind == "word" and runs.get(False, 0) >= 1 and runs.get(True) == 0
+
+
+def _is_denied_elsewhere(pair: Alignment, sides: _Sides, at: int, head: int) -> bool:
+    """Whether the source has the negated word in the same company, and all its denials are of other things."""
+    said, source = pair.said, pair.source
+    place = pair.links.get(head)
+    if not place or head < at or said.tokens[head].kind != "word" or pair.nearness(head, place) < 0.8:
+        return False
+    if pair.language == "ja" or pair.claim.inferred:
+        return False
+    denied = {
+        source.tokens[pair.matches[near]].key
+        for near in _phrase(said, head)
+        if near > at and near in pair.matches
+    }
+    for sentence in pair.used:
+        for near in source.sentences[sentence]:
+            token = source.tokens[near]
+            if not sides.says(near, "not") and token.mark != said.tokens[at].mark:
+                continue
+            if token.mark != "not" and token.key in said.places:
+                continue
+            if any(source.tokens[other].key in denied for other in _phrase(source, near)):
+                return False
+            between = {each.key for each in source.tokens[near:place]}
+            if near < place and sentence == source.sentence_of[place] and not between & {"because", "but"}:
+                return False  # "No ship, however small, may enter"
+    return True
+
+
+def _phrase(text: Text, position: int) -> range:
+    """The clause, cut at its conjunctions."""
+    clause = text.clause(position)
+    cuts = [at for at in clause if text.tokens[at].key in ("and", "when", "~if")]
+    start = max((at for at in cuts if at <= position), default=clause.start)
+    return range(start, min((at for at in cuts if at > position), default=clause.stop))
 
 
 def _around(pair: Alignment, at: int, head: int) -> Iterator[int]:
@@ -258,7 +340,7 @@ def _is_also_unmarked(pair: Alignment, at: int, head: int, mark: str, exactly: b
         place != head
         and pair.fit(at, place) >= pair.fit(at, head) - (0 if exactly else 0.5)
         and all(source.tokens[p].mark != mark for p in source.clause(place))
-        for place in source.places[source.tokens[head].key]
+        for place in pair.likeliest(source.places[source.tokens[head].key])
     )
 
 

@@ -192,7 +192,7 @@ def _join_marks(tokens: list[Token]) -> list[Token]:
         token, word, size, mark = tokens[position], words[position], 1, None
         following = tokens[position + 1] if position + 1 < len(tokens) else END
         if word in marks.BEFORE_FIGURE and following.figure and not following.figure.date:
-            mark = marks.BEFORE_FIGURE[word]
+            mark = None if _spans_time(words, position, following.figure) else marks.BEFORE_FIGURE[word]
         elif word in _PHRASE_STARTS and not _is_no_mark(token, following):
             for size in (4, 3, 2, 1):
                 if (mark := marks.ENGLISH.get(tuple(words[position : position + size]))) is not None:
@@ -206,6 +206,13 @@ def _join_marks(tokens: list[Token]) -> list[Token]:
         joined.append(token)
         position += size
     return joined
+
+
+def _spans_time(words: list[str], position: int, figure: Figure) -> bool:
+    """As in "dredged over three weeks", but not "for over three weeks" or "over three weeks ago"."""
+    if words[position] != "over" or not figure.unit or figure.unit.measure not in ("time", "age"):
+        return False
+    return not marks.BESIDE_DURATION & {*words[position - 1 : position], *words[position + 2 : position + 3]}
 
 
 def _is_no_mark(token: Token, following: Token) -> bool:

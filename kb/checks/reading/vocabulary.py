@@ -68,6 +68,7 @@ LIGHT = _keys(
     specify stand standard state statement status study subject subsequently suggest summary support
     system take term text thing time title together topic total treat turn type ultimately use value
     various version view way well whole work year old able
+    afterwards afterward thereafter beforehand
     disagree differ conflict background history overview usage legacy
     origin comparison criticism lead"""
 ) | frozenset(
@@ -78,7 +79,8 @@ LIGHT = _keys(
 )
 LIGHT_COMPOUNDS = re.compile(
     "以下|以上|次第|手順|説明|資料|文献|文書|参考|記載|記述|質問|回答|要因|要素|段階|経緯|過程|現象|複数|適切|詳細|詳|実際|実施|"
-    "提供|形成|構成|発生|位置|目的|目指|背景|内容|種類|全体|非常|同様|最終|代表|基本|一方|特定|自身|自体|機能|効果|結論|観点|側面|担|伴|従"
+    "提供|形成|構成|発生|位置|目的|目指|背景|内容|種類|全体|非常|同様|最終|代表|基本|一方|特定|自身|自体|機能|効果|結論|観点|側面|担|伴|従|"
+    "考慮|総合|複雑|密接|関連|場所|時期|特徴|重要|状況|内部|名称|表現|理解|注目|同時|自然と|最初|続いて|加えて|主要|多様|役立"
 )
 
 _SYNONYMS = """begin start commence launch open initiate onset
@@ -135,7 +137,9 @@ _SYNONYMS = """begin start commence launch open initiate onset
 |name title dub term label nickname|region area|operation outfit business|vary range|popular pop
 |urge press call persuade|expel drive evict|site location place|buyer purchaser customer client
 |remain continue persist|part role portion|back support endorse|level raze flatten
-|progress advance proceed|return back|stop prevent block|postpone defer delay"""
+|progress advance proceed|return back|stop prevent block|postpone defer delay|arrive come reach enter
+|ease easy easier simplify|year annual annually yearly|month monthly|week weekly|day daily|hour hourly
+|night nightly overnight|cancel suspend|broadcast air|gather collect|parenthesis parentheses bracket"""
 _NATIONS = """america american usa us|britain british uk|england english|netherlands dutch|france french
 |spain spanish|wales welsh|denmark danish|greece greek|switzerland swiss|poland polish|ireland irish
 |scotland scottish|norway norwegian|sweden swedish|finland finnish|portugal portuguese|belgium belgian
@@ -188,6 +192,14 @@ for _pair in _OPPOSITES.split("|"):
         for _key in _side:
             _known = OPPOSITES.get(_key, (frozenset(), frozenset()))
             OPPOSITES[_key] = (_known[0] | _side, _known[1] | _against)
+
+# Verbs that mean little without the words after them: "come in", "make easier".
+EMPTY_VERBS = _keys("come go make take get give put")
+# Between two things, these make their order matter, and those make it free.
+DIRECTED = frozenset("to into from before after than over above below under が を から より".split())  # noqa: SIM905
+MUTUAL = frozenset({"with"}) | _keys(
+    "marry meet border adjoin equal equivalent same match resemble similar near next opposite say call known"
+)
 
 NEGATIVE_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis")
 _ORDINARY_ENDINGS = (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kb.checks.model import Finding
 from kb.checks.reading.alignment import Alignment
-from kb.checks.reading.figures import Figure
+from kb.checks.reading.figures import are_alike
 from kb.checks.reading.passages import Text
 from kb.checks.reading.tokens import Token
 from kb.checks.rules.figures import sources_of
@@ -14,6 +14,8 @@ from kb.checks.rules.names import forms_of, is_name_like
 _FIGURE_MARGIN = 1.0
 _NAME_MARGIN = 2.5
 _SHORT_MARGIN = 0.5
+_LEAST_COPIED = 0.7
+_LONG_EVIDENCE = 200  # tokens
 _SHORT = 5  # tokens of content; so few cannot add up to much of a fit
 
 
@@ -35,7 +37,9 @@ def check(pair: Alignment) -> Iterator[Finding]:
 def _is_stray(pair: Alignment, at: int) -> bool:
     """Whether the source has a quantity only in sentences that share nothing else with the statement."""
     figure, source = pair.said.tokens[at].figure, pair.source
-    if not figure or figure.loose or figure.spelled or figure.date or figure.is_year:
+    if not figure or figure.loose or figure.spelled or figure.kind not in ("number", "version"):
+        return False
+    if figure.date or figure.is_year:
         return False
     if figure.key in pair.asked.places or any(figure.equals(each.result) for each in pair.calculations):
         return False
@@ -64,7 +68,7 @@ def misplaced(pair: Alignment) -> Iterator[tuple[int, int]]:
     for at in pair.content:
         token = pair.said.tokens[at]
         own = sources_of(pair, at) if token.figure else forms_of(token, source) if is_name_like(token) else []
-        if not own:
+        if not own or any(_is_field_value(pair, at, place) for place in pair.likeliest(own)):
             continue
         others = [p for p in (figures if token.figure else names) if p not in own]
         if not others:
@@ -73,6 +77,8 @@ def misplaced(pair: Alignment) -> Iterator[tuple[int, int]]:
         # A name with none of its old wording around it needs less proof that it has changed places.
         uprooted = not any(pair.runs(at, home)) and len(pair.content) <= _SHORT
         needed = fit + (_FIGURE_MARGIN if token.figure else _SHORT_MARGIN if uprooted else _NAME_MARGIN)
+        if pair.copied < _LEAST_COPIED and source.context_start > _LONG_EVIDENCE:
+            needed += _FIGURE_MARGIN  # among so many, some rival fits a rewording by chance
         rivals = [
             (fit, place)
             for place in others
@@ -84,6 +90,17 @@ def misplaced(pair: Alignment) -> Iterator[tuple[int, int]]:
             rivals += [(fit, place) for place in others if _is_under_column(pair, at, place)]
         if rivals:
             yield at, max(rivals)[1]
+
+
+def _is_field_value(pair: Alignment, at: int, place: int) -> bool:
+    """Whether the source has "Replaces: 345", and the statement "replaces" just before that value."""
+    source = pair.source
+    span = source.sentence(place)
+    if len(span) > _SHORT or place != span[-1] or not source.tokens[place].opens or place == span.start:
+        return False
+    name = {token.key for token in source.tokens[span.start : place] if token.weight}
+    before = [token for token in pair.said.tokens[pair.said.clause(at).start : at] if token.weight]
+    return bool(name & {token.key for token in before[-2:]})
 
 
 def _is_under_column(pair: Alignment, at: int, place: int) -> bool:
@@ -101,12 +118,16 @@ def _is_rival(pair: Alignment, at: int, place: int, own: list[int]) -> bool:
     token, rival = said.tokens[at], source.tokens[place]
     if any(_listed_together(said, at, other) for other in said.places.get(rival.key, ())):
         return False  # a list may be reordered
+    if token.figure and rival.figure and token.figure.date and token.figure.date == rival.figure.date:
+        return False  # the same date, in another order
     before, after = pair.runs(at, place)
     if before and after and before + after >= 2.4:
         return True
     if token.figure and rival.figure:
         # "5 miles (8 km)" gives one quantity twice.
         converted = token.figure.unit != rival.figure.unit and any(abs(other - place) == 1 for other in own)
+        if not after and any(_listed_together(source, place, other) for other in own):
+            return False  # "versions 1.2 and 2.1" makes both a version
         return (
             are_alike(token.figure, rival.figure) or (token.figure.loose and after >= 2)
         ) and not converted
@@ -115,12 +136,6 @@ def _is_rival(pair: Alignment, at: int, place: int, own: list[int]) -> bool:
     return before + after >= (1.4 if before and after else 2) and not any(
         _listed_together(source, place, other) for other in own
     )
-
-
-def are_alike(one: Figure, other: Figure) -> bool:
-    if one.loose or other.loose or one.kind != other.kind or one.is_year != other.is_year:
-        return False
-    return not one.unit or not other.unit or one.unit.measure == other.unit.measure
 
 
 def _has_moved(pair: Alignment, at: int, place: int, home: int) -> bool:

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from kb.checks.model import Finding
 from kb.checks.reading.alignment import Alignment
-from kb.checks.reading.figures import Figure
+from kb.checks.reading.figures import Figure, are_alike
 from kb.checks.reading.tokens import read
-from kb.checks.rules.attachment import are_alike
 
 _CONTRAST = re.compile(r"; |\. (?=[A-Z])|\b(?:whereas|while|but|and)\b|。|が、|一方|に対し")
 

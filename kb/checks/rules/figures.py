@@ -7,7 +7,8 @@ from functools import lru_cache
 from kb.checks.model import Finding
 from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.calculations import rounds_to
-from kb.checks.reading.figures import Figure
+from kb.checks.reading.dates import Date
+from kb.checks.reading.figures import Figure, are_alike
 from kb.checks.reading.passages import shared_run
 from kb.checks.reading.typography import plain
 from kb.checks.reading.units import IMPLIED, UNITS, Unit, find_unit, may_be_same
@@ -35,8 +36,21 @@ def check(pair: Alignment) -> Iterator[Finding]:
         ):
             continue
         rule = "date" if figure.date or figure.kind == "weekday" else "number"
-        says = f' The source says "{pair.source.quote(rival)}".' if rival else ""
+        says = _instead(pair, at, figure)
+        says = says and f' The source says "{says}".'
         yield Finding(rule, f'"{token.text}" is not in the cited passages.{says}')
+
+
+def _instead(pair: Alignment, at: int, figure: Figure) -> str:
+    """The source's words around the figure that was probably meant."""
+    source = pair.source
+    alike = [
+        place
+        for place in pair.likeliest(source.figures)
+        if (other := source.tokens[place].figure) and (are_alike(figure, other) or other.key == figure.key)
+        if place < source.context_start or figure.date or figure.is_year or pair.fit(at, place) >= 1
+    ]
+    return source.quote(max(alike, key=lambda place: pair.fit(at, place))) if alike else pair.closest(at)
 
 
 def sources_of(pair: Alignment, at: int) -> list[int]:
@@ -64,7 +78,7 @@ def _agrees(pair: Alignment, figure: Figure, other: Figure) -> bool:
     if not figure.equals(other):
         return False
     if figure.date and other.date:
-        return all(a == b or not a or not b for a, b in zip(figure.date, other.date, strict=True))
+        return _same_date(figure.date, other.date) or (figure.is_year and _lacks_year(pair, figure.date))
     unit = figure.unit or other.unit
     if not unit or (figure.unit and other.unit) or unit.measure in IMPLIED or pair.translated:
         return True
@@ -72,6 +86,16 @@ def _agrees(pair: Alignment, figure: Figure, other: Figure) -> bool:
     if figure.unit:
         return not other.date and _mentions(pair.wording, unit)
     return other.borrowed or _mentions(plain(" ".join([pair.claim.text, *pair.claim.columns])), unit)
+
+
+def _same_date(one: Date, other: Date) -> bool:
+    return all(a == b or not a or not b for a, b in zip(one, other, strict=True))
+
+
+def _lacks_year(pair: Alignment, date: Date) -> bool:
+    """Whether the source gives this month with no year, which may then come from its card."""
+    figures = (pair.source.tokens[place].figure for place in pair.source.figures)
+    return any(each and each.date and not each.date.year and _same_date(date, each.date) for each in figures)
 
 
 @lru_cache(maxsize=64)

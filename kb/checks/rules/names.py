@@ -10,6 +10,7 @@ from kb.checks.reading.tokens import Token, excerpt
 from kb.checks.reading.vocabulary import NATIONS, is_ordinary
 from kb.text.words import fold
 
+_LEAST_COPIED = 0.8
 _ENDINGS = (
     "",
     "n",
@@ -50,6 +51,50 @@ def check(pair: Alignment) -> Iterator[Finding]:
         rival = max(names, key=lambda place: pair.fit(at, place), default=None)
         says = f' The source says "{pair.source.quote(rival)}".' if rival and pair.fit(at, rival) >= 1 else ""
         yield Finding("name", f'"{excerpt(tokens, at, last)}" is not in the cited passages.{says}')
+    for at, token in enumerate(() if pair.translated else tokens):
+        known = token.text[:1].isupper() and not token.header and at not in unknown
+        if known and (place := _displaced(pair, at) or _other_first_part(pair, at)):
+            other, quote = pair.source.tokens[place].text, pair.source.quote(place)
+            yield Finding("name", f'"{token.text}" stands where the source has "{other}": "{quote}".')
+
+
+def _displaced(pair: Alignment, at: int) -> int | None:
+    """The place of a name that a capitalised word has replaced in a copy, though it is no name in the source."""
+    source, token = pair.source, pair.said.tokens[at]
+    if token.initial or pair.claim.role != "statement" or pair.copied < _LEAST_COPIED:
+        return None
+    own = pair.likeliest(source.places.get(token.key, []))
+    if any(source.tokens[place].text == token.text and not source.tokens[place].initial for place in own):
+        return None  # a name in another's place has its own rule
+    for place in (place for sentence in pair.used[:2] for place in source.sentences[sentence]):
+        other = source.tokens[place]
+        if other.text[:1].isupper() and not other.initial and other.key != token.key:
+            before, after = pair.runs(at, place)
+            if before and after and before + after >= 2.4 and place not in forms_of(token, source):
+                return place
+    return None
+
+
+def _other_first_part(pair: Alignment, at: int) -> int | None:
+    """Where the source has "Tern Island", and never the statement's "Eelgrass Island" or plain "Island"."""
+    said, source = pair.said, pair.source
+    if not _continues_name(said, at + 1) or pair.claim.role == "label" or pair.language == "de":
+        return None
+    places = source.places.get(said.tokens[at + 1].key, [])
+    own = set(forms_of(said.tokens[at], source))
+    for place in places:
+        if not _continues_name(source, place) or own.intersection(range(place - 3, place + 3)):
+            return None
+    return places[0] - 1 if places and own else None
+
+
+def _continues_name(text: Text, position: int) -> bool:
+    first, second = text.tokens[position - 1 : position + 1]
+    return (
+        first.kind == second.kind == "name"
+        and is_name_like(first)
+        and first.line[first.end : second.start] == " "
+    )
 
 
 def is_name_like(token: Token) -> bool:
@@ -101,8 +146,23 @@ def _takes_a_names_place(pair: Alignment, at: int) -> bool:
 
 def _is_known(pair: Alignment, at: int) -> bool:
     token = pair.said.tokens[at]
-    return any(
+    return _is_short_first_name(pair, at) or any(
         forms_of(token, text) or _is_spelled_out(pair.said, at, text) for text in (pair.source, pair.asked)
+    )
+
+
+def _is_short_first_name(pair: Alignment, at: int) -> bool:
+    """As in "Tim Voss" for "Timothy Ivo Voss"."""
+    first, source = pair.said.tokens[at].text, pair.source
+    return (
+        len(first) >= 3
+        and _continues_name(pair.said, at + 1)
+        and any(
+            other.text.startswith(first) and len(other.text) > len(first) + 2
+            for place in source.places.get(pair.said.tokens[at + 1].key, ())
+            if _continues_name(source, place)
+            for other in source.tokens[max(0, place - 3) : place]
+        )
     )
 
 

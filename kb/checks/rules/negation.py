@@ -12,5 +12,5 @@ def check(pair: Alignment) -> Iterator[Finding]:
         yield Finding("negation", f'The negation is lost. The source says "{pair.source.quote(place)}".')
     for at in added_marks(pair, {"not"}):
         yield Finding(
-            "negation", f'"{pair.said.quote(at, 2)}" negates what the source does not: "{pair.closest()}".'
+            "negation", f'"{pair.said.quote(at, 2)}" negates what the source does not: "{pair.closest(at)}".'
         )

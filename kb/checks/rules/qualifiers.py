@@ -20,5 +20,5 @@ def check(pair: Alignment) -> Iterator[Finding]:
         )
     for at in added_marks(pair, _ALL):
         yield Finding(
-            "qualifier", f'"{pair.said.tokens[at].text}" is added. The source says "{pair.closest()}".'
+            "qualifier", f'"{pair.said.tokens[at].text}" is added. The source says "{pair.closest(at)}".'
         )

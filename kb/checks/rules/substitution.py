@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kb.checks.model import Finding
 from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.tokens import excerpt
+from kb.checks.reading.vocabulary import EMPTY_VERBS
 
 _MOST_NOVELTY = 2.0  # beyond this much new content the statement is a rewording, not a copy
 _LEAST_COPIED = 0.8
@@ -14,7 +15,8 @@ _LONGEST_SWAP = 4
 def check(pair: Alignment) -> Iterator[Finding]:
     if swap := find_swap(pair):
         old, new = swap
-        yield Finding("substitution", f'"{new}" stands where the source has "{old}": "{pair.closest()}".')
+        closest = pair.closest(next(at for at in pair.novel if pair.said.tokens[at].weight >= 0.5))
+        yield Finding("substitution", f'"{new}" stands where the source has "{old}": "{closest}".')
 
 
 def find_swap(pair: Alignment) -> tuple[str, str] | None:
@@ -43,7 +45,7 @@ def find_swap(pair: Alignment) -> tuple[str, str] | None:
             for end in range(start, min(start + _LONGEST_SWAP, span.stop)) if before else ():
                 closes = said.tokens[last + 1].opens and source.tokens[end + 1].opens
                 after = pair.runs(last, end)[1] or 0.4 * closes
-                gone = any(t.weight and t.key not in said.places for t in source.tokens[start : end + 1])
-                if after and before + after >= 1.4 and gone:
+                gone = {t.key for t in source.tokens[start : end + 1] if t.weight} - said.places.keys()
+                if after and before + after >= 1.4 and gone - EMPTY_VERBS:
                     return excerpt(source.tokens, start, end), excerpt(said.tokens, first, last)
     return None

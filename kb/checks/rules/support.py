@@ -7,8 +7,12 @@ from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.tokens import excerpt
 
 _LEAST_COVERAGE = 0.55
-_LEAST_COVERAGE_UNSPACED = 0.45
+_LEAST_COVERAGE_UNSPACED = 0.4
 _LEAST_COVERAGE_INFERRED = 0.34
+# A short invention shares two or three words with any passage on its subject.
+_LEAST_COVERAGE_SHORT = 0.7
+_SHORT = 6.0  # of content
+_LEAST_TOGETHER = 0.3
 # Long evidence holds many of a statement's words by chance, so more of them must be there.
 _CHANCE = 0.15
 _LONG_EVIDENCE = 200  # tokens
@@ -18,20 +22,21 @@ _LONGEST_STRETCH_IN_COPY = 2.0
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
-    if missing := _unsupported(pair):
-        yield Finding(
-            "support", f'The cited passages do not say {_listed(pair, missing)}. They say "{pair.closest()}".'
-        )
+    if missing := _unsupported(pair) or _invented_sentence(pair):
+        listed, closest = _listed(pair, missing), pair.closest(missing[0])
+        yield Finding("support", f'The cited passages do not say {listed}. They say "{closest}".')
 
 
 def _unsupported(pair: Alignment) -> Sequence[int]:
-    if pair.claim.inferred:
+    if pair.claim.inferred or pair.judged:
         return pair.novel if pair.coverage < _LEAST_COVERAGE_INFERRED else ()
     unspaced = pair.language in ("ja", "han")
     chance = _CHANCE * min(1, pair.source.context_start / _LONG_EVIDENCE)
-    if pair.coverage < (_LEAST_COVERAGE_UNSPACED if unspaced else _LEAST_COVERAGE + chance) or _says_only_new(
-        pair
-    ):
+    least = _LEAST_COVERAGE_UNSPACED if unspaced else _LEAST_COVERAGE + chance
+    prose = not unspaced and pair.claim.role != "row"
+    if prose and _weight(pair, pair.content) <= _SHORT and pair.copied < 0.8:
+        least = max(least, _LEAST_COVERAGE_SHORT)
+    if pair.coverage < least or _says_only_new(pair) or (prose and _is_scattered(pair)):
         return pair.novel
     stretches = _stretches(pair)
     if pair.copied >= 0.9 and _is_appended(pair, stretches[-1]):
@@ -41,6 +46,28 @@ def _unsupported(pair: Alignment) -> Sequence[int]:
     if pair.copied >= 0.9 and len(pair.links) >= 5:
         longest = _LONGEST_STRETCH_IN_COPY * (1.5 if unspaced else 1)
     return stretch if _weight(pair, stretch) >= longest else ()
+
+
+def _invented_sentence(pair: Alignment) -> Sequence[int]:
+    """A faithful sentence does not vouch for the one after it."""
+    sentences = [span for span in pair.said.sentences if span]
+    least = _LEAST_COVERAGE_UNSPACED if pair.language in ("ja", "han") else _LEAST_COVERAGE_SHORT
+    if pair.claim.inferred or pair.judged:
+        least = _LEAST_COVERAGE_INFERRED
+    for span in sentences if len(sentences) > 1 else ():
+        novel = [at for at in pair.novel if at in span]
+        if _weight(pair, novel) >= 1 and pair.coverage_in(span) < least:
+            return novel
+    return ()
+
+
+def _is_scattered(pair: Alignment) -> bool:
+    """Whether the statement brings in words of its own, and the source has the others only far apart."""
+    together = [
+        at for at in pair.content if at in pair.matches and pair.nearness(at, pair.matches[at]) >= 0.5
+    ]
+    loose = _weight(pair, together) < _LEAST_TOGETHER * _weight(pair, pair.content)
+    return loose and _weight(pair, pair.novel) >= 2
 
 
 def _says_only_new(pair: Alignment) -> bool:
