@@ -11,10 +11,10 @@ from kb.errors import KbError, Refused, UsageError
 from kb.facade import Wiki, run
 from kb.guard import editing, filing, work
 from kb.guard.naming import find_page
-from kb.guard.survey import PICTURES
 from kb.query.answering import clean_request
 from kb.results import SourcesChanged
 from kb.session import Session
+from kb.sources.images import is_image
 from kb.workspace.layout import ANSWERS
 
 
@@ -77,7 +77,7 @@ class Writing:
             raise UsageError(
                 f"{name!r} is no plain file name. Give one such as minutes.md, without a folder."
             )
-        if name.lower().endswith(PICTURES):
+        if is_image(name):
             raise UsageError(f"{name} is the name of a picture, which is no source. End it in .md or .txt.")
         with tempfile.TemporaryDirectory() as folder:
             written = Path(folder, name if Path(name).suffix[1:2].isalpha() else f"{name}.md")

@@ -8,7 +8,8 @@ from functools import partial
 from kb.compiler.extract import Extracted, extract
 from kb.compiler.layout import lay_out
 from kb.compiler.naming import names_in_sources
-from kb.compiler.plan import Budget, PagePlan, Plan, make_plan
+from kb.compiler.parts import Budget
+from kb.compiler.plan import PagePlan, Plan, make_plan
 from kb.compiler.relations import Relations
 from kb.compiler.topics import Topic, find_topics
 from kb.compiler.write import Drafted, draft_page

@@ -20,37 +20,40 @@ _MOST_PARTS = 20
 
 
 def index_pages(
-    records: Mapping[str, PageRecord], settings: WikiSettings, changed: Sequence[str] | None = None
+    records: Mapping[str, PageRecord], settings: WikiSettings, before: Mapping[str, PageRecord] | None = None
 ) -> dict[str, str | None]:
-    """Every index page by path. Given the `changed` pages, the sub-indexes of other kinds are None."""
+    """Every index page by path. A sub-index that was the same for the records `before` is None."""
     overview = records.get(OVERVIEW)
     language = "ja" if overview and overview.title == label("overview", "ja") else "en"
     lists = [LinkList("", (_line(overview),))] if overview else []
     pages: dict[str, str | None] = {}
-    by_kind: dict[str, list[tuple[str, str]]] = {kind: [] for kind in _KINDS}
-    for path, record in records.items():
-        if path != OVERVIEW:
-            by_kind[_kind(record)].append((fold(record.title), path))
-    for kind, held in by_kind.items():
-        held.sort()
+    earlier = {run[0].path: run for held in _by_kind(before or {}).values() for run in _runs(held)}
+    for kind, held in _by_kind(records).items():
         heading = label(kind, language)
         # Readers reach a part from its topic, so many parts would only bury the topics.
         if len(held) <= (_MOST_PARTS if kind == "parts" else _MOST_LINES):
-            lists.append(LinkList(heading, tuple(_line(records[path]) for _, path in held)))
+            lists.append(LinkList(heading, tuple(map(_line, held))))
             continue
-        wanted = changed is None or any(
-            path not in records or _kind(records[path]) == kind for path in changed
-        )
         links = []
-        for run in _runs([path for _, path in held]):
-            span = f"{shorten(records[run[0]].title, 30)} – {shorten(records[run[-1]].title, 30)}"
-            links.append(Link(span, f"{SUB_INDEXES}{kind}-{digest(run[0], length=6)}.md", note=str(len(run))))
-            pages[links[-1].target] = None
-            if wanted:
-                lines = LinkList("", tuple(_line(records[path]) for path in run))
-                pages[links[-1].target] = _render(links[-1].target, f"{heading}: {span}", [lines], settings)
+        for run in _runs(held):
+            span = f"{shorten(run[0].title, 30)} – {shorten(run[-1].title, 30)}"
+            path = f"{SUB_INDEXES}{kind}-{digest(run[0].path, length=6)}.md"
+            links.append(Link(span, path, note=str(len(run))))
+            pages[path] = None
+            if earlier.get(run[0].path) != run:
+                pages[path] = _render(
+                    path, f"{heading}: {span}", [LinkList("", tuple(map(_line, run)))], settings
+                )
         lists.append(LinkList(heading, tuple(links)))
     return pages | {INDEX: _render(INDEX, label("index", language), lists, settings)}
+
+
+def _by_kind(records: Mapping[str, PageRecord]) -> dict[str, list[PageRecord]]:
+    by_kind: dict[str, list[PageRecord]] = {kind: [] for kind in _KINDS}
+    for record in sorted(records.values(), key=lambda record: (fold(record.title), record.path)):
+        if record.path != OVERVIEW:
+            by_kind[_kind(record)].append(record)
+    return by_kind
 
 
 def _kind(record: PageRecord) -> str:
@@ -59,9 +62,9 @@ def _kind(record: PageRecord) -> str:
     return record.path.split("/")[1]
 
 
-def _runs(paths: Sequence[str]) -> Iterator[Sequence[str]]:
-    strengths = [crc32(path.encode("utf-8", "replace")) for path in paths]
-    return (paths[run.start : run.stop] for run in split_stably([1] * len(paths), strengths, _MOST_LINES))
+def _runs(held: list[PageRecord]) -> Iterator[list[PageRecord]]:
+    strengths = [crc32(record.path.encode("utf-8", "replace")) for record in held]
+    return (held[run.start : run.stop] for run in split_stably([1] * len(held), strengths, _MOST_LINES))
 
 
 def _line(record: PageRecord) -> Link:

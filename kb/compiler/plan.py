@@ -3,16 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from kb.compiler.naming import plain_words
 from kb.compiler.outline import Outline
-from kb.compiler.splitting import split_stably, strength
+from kb.compiler.parts import Budget, Holding, holdings_of, in_turns, part_names, parts_of
 from kb.compiler.topics import Topic
 from kb.pages.model import Link
 from kb.pages.names import file_stem
 from kb.text.digest import digest
-from kb.text.printable import shorten
 from kb.workspace.layout import OVERVIEW, SOURCES, TOPICS
 
 _SEE_ALSO = 6
@@ -20,21 +19,6 @@ _MOST_SEE_ALSO = 20
 _LEAD_SOURCES = 16
 _OVERVIEW_TOPICS = 24
 _OVERVIEW_SOURCES = 12
-
-
-class Budget(NamedTuple):
-    """Tokens of evidence."""
-
-    whole: int  # a larger topic is planned as a lead and parts
-    part: int
-
-
-class Holding(NamedTuple):
-    """A source's passages for a page, by position."""
-
-    outline: Outline
-    passages: list[int]
-    key: list[int]  # the most wanted first
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,10 +52,11 @@ class Plan:
         """Of the page's evidence, and of its links."""
         evidence = [(holding.outline.stamp, holding.passages, holding.key) for holding in page.holdings]
         paths = [holding.outline.path for holding in page.holdings]
-        links = [(self.name_stamps[path], self.source_pages[path].target) for path in paths]
+        links = [self.name_stamps[path] + self.source_pages[path].target for path in paths]
+        navigation = [link.text + link.target for _, held in page.navigation for link in held]
         return [
             digest(page.kind, page.title, *page.aliases, repr(evidence), length=10),
-            digest(repr(links), repr(page.navigation), length=8),
+            digest(*links, *navigation, length=8),
         ]
 
 
@@ -98,7 +83,7 @@ def make_plan(
         for page in _topic_pages(topic, links[topic], [links[other] for other in related[topic]], budget)
     ]
     for path, outline in outlines.items():
-        holding = Holding(outline, [], _in_turns(outline.key))
+        holding = Holding(outline, [], in_turns(outline.key))
         navigation = [("topics", [links[topic] for topic in by_source[path]])]
         pages.append(
             PagePlan(source_pages[path].target, "source", outline.title, [holding], navigation=navigation)
@@ -166,110 +151,25 @@ def _related(topics: Sequence[Topic]) -> dict[Topic, list[Topic]]:
     }
 
 
-def _in_turns(lists: Sequence[Sequence[int]]) -> list[int]:
-    """Every list's first, then every list's second, so that a budget never leaves out the end of a source."""
-    turns = range(max(map(len, lists), default=0))
-    return list(dict.fromkeys(each[turn] for turn in turns for each in lists if turn < len(each)))
-
-
-def _holdings(topic: Topic) -> list[Holding]:
-    """Current sources first. What two sources say alike is held once."""
-    by_source: dict[str, tuple[Outline, set[int], list[list[int]]]] = {}
-    for outline, share in topic.shares:
-        _, passages, keys = by_source.setdefault(outline.path, (outline, set(), []))
-        passages.update(share.passages)
-        keys.append(share.key)
-    seen: set[int] = set()
-    holdings = []
-    for outline, passages, keys in sorted(by_source.values(), key=lambda each: each[0].precedence):
-        new = {index for index in passages if outline.marks[index] not in seen}
-        seen.update(outline.marks[index] for index in new)
-        if new:
-            holdings.append(
-                Holding(outline, sorted(new), [index for index in _in_turns(keys) if index in new])
-            )
-    return holdings
-
-
-def _parts(holdings: Sequence[Holding], budget: Budget) -> list[list[Holding]]:
-    entries, sizes, strengths = [], [], []
-    for holding in holdings:
-        outline, previous = holding.outline, -1
-        for index in holding.passages:
-            size, border = outline.sizes[index], 0
-            if previous < 0 or outline.sections[index] != outline.sections[previous]:
-                size += outline.headings[outline.sections[index]][1] + (
-                    outline.card_size if previous < 0 else 0
-                )
-                border = 3 if previous < 0 else 2
-            elif outline.blocks[index] != outline.blocks[previous]:
-                border = 1
-            entries.append((holding, index))
-            sizes.append(size)
-            # Repeated lines have one mark. Mixing in the line before keeps ties, and deep splitting, rare.
-            strengths.append(
-                strength(border, outline.marks[index] ^ (outline.marks[index - 1] >> 1 if index else 0))
-            )
-            previous = index
-    if sum(sizes) <= budget.whole:
-        return [list(holdings)]
-    parts = []
-    for run in split_stably(sizes, strengths, budget.part):
-        part: list[Holding] = []
-        for holding, index in entries[run.start : run.stop]:
-            if not part or part[-1].outline is not holding.outline:
-                part.append(Holding(holding.outline, [], []))
-            part[-1].passages.append(index)
-            if index in holding.key:
-                part[-1].key.append(index)
-        parts.append(part)
-    return parts
-
-
 def _topic_pages(topic: Topic, link: Link, related: list[Link], budget: Budget) -> Iterator[PagePlan]:
-    holdings = _holdings(topic)
-    parts = _parts(holdings, budget)
+    holdings = holdings_of(topic)
+    parts = parts_of(holdings, budget)
     if len(parts) == 1:
         yield PagePlan(
             link.target, "topic", topic.title, holdings, topic.aliases, navigation=[("see_also", related)]
         )
         return
-    labels = _part_labels(topic, parts)
-    paths = _unique_paths(link.target.removesuffix(".md") + "/", [(label, label) for label in labels])
-    for label, part in zip(labels, parts, strict=True):
-        title = f"{topic.title}: {label}"
-        yield PagePlan(
-            paths[label], "part", title, part, subject=topic.title, navigation=[("part_of", [link])]
-        )
+    names = part_names(topic.title, parts)
+    paths = _unique_paths(link.target.removesuffix(".md") + "/", [(start, start) for start, _ in names])
+    links = [Link(span, paths[start]) for start, span in names]
+    up = [("part_of", [link])]
+    for (span, path, _, _), part in zip(links, parts, strict=True):
+        yield PagePlan(path, "part", f"{topic.title}: {span}", part, subject=topic.title, navigation=up)
     about = {outline.path for outline, share in topic.shares if share.main}
-    chief = sorted(holdings, key=lambda each: (each.outline.path not in about, -len(each.passages)))[
-        :_LEAD_SOURCES
-    ]
-    chief.sort(key=lambda each: each.outline.precedence)
-    navigation = [("parts", [Link(label, paths[label]) for label in labels]), ("see_also", related)]
+    ranked = sorted(holdings, key=lambda each: (each.outline.path not in about, -len(each.passages)))
+    chief = sorted(ranked[:_LEAD_SOURCES], key=lambda each: each.outline.precedence)
+    navigation = [("parts", links), ("see_also", related)]
     yield PagePlan(link.target, "lead", topic.title, chief, topic.aliases, navigation=navigation)
-
-
-def _part_labels(topic: Topic, parts: Sequence[Sequence[Holding]]) -> list[str]:
-    """From where each part begins to where it ends, which a change elsewhere leaves alone."""
-    spread = Counter(holding.outline.path for part in parts for holding in part)
-
-    def place(holding: Holding, end: int) -> tuple[str, str]:
-        outline = holding.outline
-        source = shorten(outline.title, 60) if len(spread) > 1 and outline.title != topic.title else ""
-        section = outline.headings[outline.sections[holding.passages[end]]][0]
-        return source, "" if source and spread[outline.path] == 1 else section
-
-    labels = []
-    seen: Counter[str] = Counter()
-    for part in parts:
-        first, last = place(part[0], 0), place(part[-1], -1)
-        if first[0] == last[0]:
-            last = ("", "" if last == first or first[1].endswith("…") else last[1])
-        label = " – ".join(filter(None, (", ".join(filter(None, end)) for end in (first, last))))
-        seen[label] += 1
-        labels.append(label if label and seen[label] == 1 else f"{label} §{seen[label]}".strip())
-    return labels
 
 
 def _overview(
@@ -288,7 +188,7 @@ def _overview(
         )
         holdings.append(Holding(outline, [], (share.key or share.passages)[:2]))
     if len(outlines) <= _OVERVIEW_SOURCES:  # few enough for each to be named
-        holdings += [Holding(each, [], _in_turns(each.key)[:2]) for each in outlines.values()]
+        holdings += [Holding(each, [], in_turns(each.key)[:2]) for each in outlines.values()]
     return PagePlan(
         OVERVIEW, "overview", "", holdings, navigation=[("topics", [links[topic] for topic in chief])]
     )

@@ -9,7 +9,7 @@ from kb.text.printable import shorten
 
 def attribution(passage: Passage, card: Card) -> str:
     """Enough to keep a bare quote from misleading: an item under "Never:", or a source since replaced."""
-    name = f"{card.title} ({card.status or 'superseded'})" if card.superseded else card.title
+    name = card.byline
     return f"{name}, {shorten(passage.lead_in, 120)}" if passage.kind == "item" and passage.lead_in else name
 
 

@@ -75,7 +75,7 @@ def fixes(reply: Reply, passages: Sequence[Passage]) -> dict[int, Statement]:
 
 
 def as_prose(statement: Statement) -> Statement:
-    text = one_line(_NUMBERS_IN_TEXT.sub("", one_line(statement.text))).removeprefix("- ")
+    text = one_line(_NUMBERS_IN_TEXT.sub("", one_line(statement.text.removesuffix("\\n")))).removeprefix("- ")
     return Statement(re.sub(r" ([.。])$", r"\1", text), statement.cites, statement.inferred)
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from kb.errors import Refused, UsageError
 from kb.guard.commits import commit, refuse_mid_merge
-from kb.guard.survey import PICTURES, on_disk, survey, without_moved
+from kb.guard.survey import on_disk, survey, without_moved
 from kb.results import SourcesChanged
 from kb.session import Session
 from kb.sources.fingerprint import content_digest
+from kb.sources.images import is_image
 from kb.sources.limits import MAX_FILE_BYTES, UnreadableSource, too_large
 from kb.sources.model import Source
 from kb.sources.read import read_source
@@ -136,7 +137,7 @@ class _Intake:
             if printable(path) != path or {"\n", "\t", "\\"} & set(path):
                 raise UnreadableSource("Its name holds a control character or a backslash. Rename it.")
             content = origin if isinstance(origin, bytes) else _read(origin)
-            source = None if path.lower().endswith(PICTURES) else read_source(path, content)
+            source = None if is_image(path) else read_source(path, content)
         except UnreadableSource as error:
             self._result.failed.append(f"{one_line(path).removeprefix('raw/')}: {error}")
             return
@@ -223,7 +224,7 @@ class _Intake:
     def _take_pictures(self, source: Source, origin: Path) -> None:
         for _, path in source.images:
             file = (origin.parent / posixpath.relpath(path, posixpath.dirname(source.path))).resolve()
-            if path.lower().endswith(PICTURES) and file.is_file() and file.is_relative_to(origin.parent):
+            if is_image(path) and file.is_file() and file.is_relative_to(origin.parent):
                 self.take(path, file)
 
 

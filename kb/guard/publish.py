@@ -19,7 +19,7 @@ from kb.pages.markup import escape
 from kb.pages.model import Link
 from kb.pages.questions import with_questions
 from kb.text.printable import shorten
-from kb.workspace.layout import INDEX, LOG, SUB_INDEXES, is_generated, is_index, read_text
+from kb.workspace.layout import INDEX, LOG, OVERVIEW, SUB_INDEXES, is_generated, is_index, read_text
 from kb.workspace.requests import REQUESTS
 from kb.workspace.settings import SETTINGS_PATH
 from kb.workspace.state import PAGE_RECORDS, PageRecord, dump_pages, load_pages
@@ -62,7 +62,7 @@ def publish(workspace: Workspace, update: Update, rounds: Rounds | None = None) 
     ]
     for derived in (
         dump_pages(update.after, None if update.is_rebuild else changed),
-        _index_files(workspace, update, changed),
+        _index_files(workspace, update),
     ):
         files |= {path: text for path, text in derived.items() if text != read_text(workspace.root, path)}
     written = sorted(path for path, text in pages.items() if text is not None and path in update.texts)
@@ -135,11 +135,18 @@ def _page_files(
     return pages, dropped
 
 
-def _index_files(workspace: Workspace, update: Update, changed: list[str]) -> dict[str, str | None]:
+def _index_files(workspace: Workspace, update: Update) -> dict[str, str | None]:
     present = {f"{SUB_INDEXES}{file.name}" for file in (workspace.root / SUB_INDEXES).glob("*.md")}
     if not update.after:
         return dict.fromkeys([*present, INDEX])
-    pages = index_pages(update.after, workspace.settings.wiki, changed if update.is_round else None)
+    settings = workspace.settings.wiki
+    # The overview decides the language of the labels.
+    titles = {records[OVERVIEW].title for records in (update.before, update.after) if OVERVIEW in records}
+    pages = index_pages(
+        update.after, settings, None if update.is_rebuild or len(titles) > 1 else update.before
+    )
+    if any(text is None and path not in present for path, text in pages.items()):
+        pages = index_pages(update.after, settings)
     return dict.fromkeys(present - pages.keys()) | {path: text for path, text in pages.items() if text}
 
 

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from kb.errors import Refused
 from kb.guard.commits import commit
 from kb.session import Session
+from kb.sources.images import is_image
 from kb.workspace.state import SOURCE_RECORDS, dump_sources, load_sources
-
-# Pictures belong to the sources that show them. They are no sources, and no failures either.
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp")
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Survey:
 def survey(session: Session) -> Survey:
     accepted = load_sources(session.root)
     scanned = session.corpus.scan()
-    found = {path: content for path, content in scanned.items() if not path.lower().endswith(PICTURES)}
+    found = {path: content for path, content in scanned.items() if not is_image(path)}
     new = [path for path in found if path not in accepted]
     arrivals = {found[path]: path for path in new}
     # Listing a source in .kbignore is a decision, not an accident.

@@ -7,7 +7,7 @@ from kb.pages.model import Footnote
 from kb.pages.regions import FOOTNOTE, Regions
 from kb.pages.targets import is_address, resolve_file
 
-_CITATION = re.compile(r"\[((?:\\.|(`+)(?!`).+?(?<!`)\2(?!`)|[^\]\\])*+)\]\(([^\s()]+)\):?\s*(.*)")
+_CITATION = re.compile(r"\[((?>(?:\\.|(`+)(?!`).+?(?<!`)\2(?!`)|[^\]\\])*))\]\(([^\s()]+)\):?\s*(.*)")
 
 
 def read_footnotes(page: Regions, path: str) -> dict[str, Footnote]:

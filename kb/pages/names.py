@@ -6,6 +6,7 @@ import unicodedata
 from kb.text.digest import digest
 
 _MAX_BYTES = 80
+_PERHAPS_NO_LETTER = re.compile(r"[^a-z0-9+ ]")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
@@ -14,7 +15,9 @@ def file_stem(title: str) -> str:
     text = unicodedata.normalize("NFC", unicodedata.normalize("NFKC", title).lower())
     text = re.sub(r"(?<=[^\W\d])#(?!\w)", " sharp ", text)
     text = re.sub(r"['’]", "", text)
-    kept = "".join(char if char == "+" or unicodedata.category(char)[0] in "LMN" else " " for char in text)
+    kept = _PERHAPS_NO_LETTER.sub(
+        lambda char: char[0] if unicodedata.category(char[0])[0] in "LMN" else " ", text
+    )
     stem = "-".join(kept.split())
     if not stem:
         return f"page-{digest(title, length=8)}"

@@ -38,6 +38,11 @@ class Card:
         retired = ("superseded", "deprecated", "obsolete", "withdrawn", "rejected", "廃止")
         return bool(self.successor) or self.status.casefold().startswith(retired)
 
+    @property
+    def byline(self) -> str:
+        """The title, as a quotation is attributed to it."""
+        return f"{self.title} ({self.status or 'superseded'})" if self.superseded else self.title
+
     def describe(self) -> str:
         """The card as one line, the same in prompts and as evidence."""
         details = [

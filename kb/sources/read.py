@@ -8,13 +8,14 @@ from urllib.parse import unquote
 
 from kb.sources.document import Document, Outline
 from kb.sources.fingerprint import content_digest
-from kb.sources.formats.registry import IMAGE_SUFFIXES, convert
+from kb.sources.formats.registry import convert
+from kb.sources.images import is_image
 from kb.sources.limits import MAX_FILE_BYTES, MAX_TEXT_CHARS, UnreadableSource, too_large
 from kb.sources.model import Source
 from kb.text.printable import printable
 from kb.text.secrets import mask_secrets
 
-__all__ = ["UnreadableSource", "content_digest", "is_image", "read_source", "source_text"]
+__all__ = ["UnreadableSource", "content_digest", "read_source", "source_text"]
 
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff\ufffe\uffff\U000e0000-\U000e007f]")
 
@@ -40,11 +41,6 @@ def read_source(path: str, content: bytes) -> Source:
 def source_text(path: str, content: bytes) -> str:
     """The text that passages' offsets point into: converted, masked, with LF line ends."""
     return _masked_document(path, content)[0].text
-
-
-def is_image(path: str) -> bool:
-    """Images lie beside the sources that show them, and are no failure to report."""
-    return path.lower().endswith(IMAGE_SUFFIXES)
 
 
 def _masked_document(path: str, content: bytes) -> tuple[Document, int]:

@@ -15,7 +15,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from kb.pages.markup import CODE_SPAN, code_spans
 from kb.pages.model import CELL_SEPARATOR, Link
 from kb.pages.targets import is_address, resolve, resolve_wikilink
-from kb.sources.read import is_image
+from kb.sources.images import is_image
 from kb.text.words import is_japanese, terms
 from kb.web.addresses import Addresses
 

@@ -11,8 +11,8 @@ from kb.drafting.evidence import Library
 from kb.pages.footnotes import read_footnotes
 from kb.pages.regions import regions
 from kb.session import Session
+from kb.sources.images import is_image
 from kb.sources.model import Source
-from kb.sources.read import is_image
 from kb.web import prose
 from kb.web.addresses import Addresses
 from kb.web.article import LEVELS, read_article

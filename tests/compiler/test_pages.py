@@ -80,11 +80,7 @@ def test_a_source_page_says_what_no_page_uses(standin, empty):
     )
     filler = " ".join(f"The canteen serves dish number {n}." for n in range(12))
     rest = f"{filler}\n\n## Parking\n\nCars park outside.\n"
-    empty.drop(
-        {
-            "crane.md": f"{NOTES['crane.md']}\n## Canteen\n\nThe canteen is upstairs. {rest}"
-        }
-    )
+    empty.drop({"crane.md": f"{NOTES['crane.md']}\n## Canteen\n\nThe canteen is upstairs. {rest}"})
     empty.wiki.compile()
     assert re.search(
         r"## Not used.*\n\n- \[.*Parking.*\]\(../../raw/crane.md#L\d+\)", empty.read("wiki/sources/crane.md")
@@ -118,3 +114,15 @@ def test_a_large_index_has_sub_indexes_that_list_every_page():
     assert targets(pages.pop("wiki/index.md")) == pages.keys()
     assert sorted(target for page in pages.values() for target in targets(page)) == sorted(paths)
     assert max(len(targets(page)) for page in pages.values()) <= 300
+
+
+def test_a_file_name_with_markup_survives_the_round_trip(empty):
+    empty.drop({"the `crane` [old].md": NOTES["crane.md"]})
+    empty.wiki.compile()
+    assert {note.source for note in parsed(empty)[CRANE].footnotes.values()} == {"raw/the `crane` [old].md"}
+
+
+def test_an_answer_by_quotes_is_not_padded_to_its_limit(compiled):
+    answer = compiled.wiki.query("How many passengers does the island ferry carry?")
+    assert "120 passengers" in answer.answer
+    assert {citation.source for citation in answer.citations} == {"raw/ferry.md"}

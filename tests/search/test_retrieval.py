@@ -125,5 +125,5 @@ def test_an_answer_is_short_and_attributes_superseded_sources(wiki):
     rules = " ".join(f"Otters may use pontoon {number} on quiet mornings." for number in range(40))
     wiki.change({"raw/rules.md": f"---\nstatus: superseded\n---\n# Old rules\n\n{rules}\n"})
     statements, _ = ask(wiki, "Which pontoon may otters use?")
-    assert 500 < len(" ".join(each.text for each in statements)) <= 600
-    assert {each.attribution for each in statements} == {"Old rules"}
+    assert 500 < len(" ".join(f"“{each.text}” — {each.attribution}" for each in statements)) <= 600
+    assert {each.attribution for each in statements} == {"Old rules (superseded)"}

@@ -1,7 +1,7 @@
 """Answers a question with whole passages, or not at all."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from math import fsum
 
@@ -12,6 +12,9 @@ from kb.text.words import UNSPACED, fold, terms
 
 _MAX_CHARS = 600
 _ENOUGH = 0.33  # of the question, in the best passage and its paragraph
+_NEARLY = 0.5  # of the best match
+_ADDS = 0.15  # of the best match, in words that the answer lacks so far
+_LEADING = 3
 _NAME = re.compile(r"(?<=\s)[A-Z]\w+")
 _FORMS: dict[str, Form] = {"item": "list", "row": "table", "code": "code"}
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -20,19 +23,51 @@ _WORD = re.compile(rf"[\u3400-\u9fff]{{2,}}|[\u30a1-\u30fa\u30fc]{{2,}}|[^\W_{UN
 
 def answer(brief: Brief) -> Draft:
     weights = brief.weights or dict.fromkeys(terms(brief.title), 1.0)
-    chosen = _fitting(brief.passages)
+    chosen = _fitting(brief, _relevant(brief, weights))
     absent = weights.keys() - _found(brief, brief.passages, weights)
     blocks = _blocks(brief, chosen) if chosen and _covers(brief, chosen, weights, absent) else ()
     return Draft(blocks, missing=_words_of(brief.title, absent))
 
 
-def _fitting(passages: Iterable[Passage]) -> list[Passage]:
+def _relevant(brief: Brief, weights: Mapping[str, float]) -> Iterator[Passage]:
+    """Room is no reason to say more. A passage must match nearly as well as the best, or go on from one."""
+    leading: list[Passage] = []
+    best = 0.0
+    covered: set[str] = set()
+    for passage in brief.passages:
+        found = _found(brief, [passage], weights)
+        worth = fsum(weights[term] for term in found)
+        best = max(best, worth)
+        own = weights.keys() & terms(passage.text)
+        if leading and passage.kind == "field" and not own:
+            continue
+        adds = fsum(weights[term] for term in own - covered) >= _ADDS * best
+        if not leading or (own and worth >= _NEARLY * best) or adds or _goes_on(brief, passage, leading):
+            leading = [*leading, passage][:_LEADING]
+            covered |= found
+            yield passage
+
+
+def _goes_on(brief: Brief, passage: Passage, leading: list[Passage]) -> bool:
+    """Whether it shares a paragraph with one of the best passages, or is from a source that one names."""
+    card = brief.cards.get(passage.source)
+    name = set(terms(card.title.partition(" (")[0])) if card else set()
+    return any(
+        _place(each) == _place(passage)
+        or (each.source != passage.source and name and name <= set(terms(each.text)) and not passage.block)
+        for each in leading
+    )
+
+
+def _fitting(brief: Brief, passages: Iterable[Passage]) -> list[Passage]:
     chosen: list[Passage] = []
     room = _MAX_CHARS + 1
     for passage in passages:
-        if len(passage.text) < room or not chosen:
+        title = _attribution(brief, passage)
+        size = len(passage.text) + (len(title) + len("“” — ") if title else 0)
+        if size < room or not chosen:
             chosen.append(passage)
-            room -= len(passage.text) + 1
+            room -= size + 1
     return chosen
 
 
@@ -86,6 +121,14 @@ def _blocks(brief: Brief, chosen: list[Passage]) -> tuple[Block, ...]:
 
 
 def _statement(brief: Brief, passage: Passage) -> Statement:
-    card = brief.cards.get(passage.source)
-    attribution = card.title if card and (card.superseded or passage.kind == "field") else ""
-    return Statement(passage.text, (passage.id,), attribution=attribution)
+    return Statement(passage.text, (passage.id,), attribution=_attribution(brief, passage))
+
+
+def _attribution(brief: Brief, passage: Passage) -> str:
+    """Where a bare sentence would mislead, or where the best one never says what it is about."""
+    if not (card := brief.cards.get(passage.source)):
+        return ""
+    is_nameless = passage is brief.passages[0] and not set(terms(card.title)) & set(
+        terms(f"{passage.text} {brief.title}")
+    )
+    return card.byline if card.superseded or passage.kind == "field" or is_nameless else ""

@@ -8,11 +8,11 @@ from typing import Literal
 
 from kb.sources.document import Document
 from kb.sources.encoding import decode
+from kb.sources.images import is_image
 from kb.sources.limits import UnreadableSource, too_deep
 from kb.sources.snapshot import split_note
 
 ARCHIVE_SUFFIXES = (".docx", ".pptx", ".xlsx", ".xlsm", ".epub")
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif", ".bmp")
 
 _READERS = {
     ".pdf": "pdf",
@@ -70,7 +70,7 @@ def _convert(path: PurePosixPath, content: bytes) -> Document:
     # "README" and "minutes 2024.03" have no extension.
     if suffix in _SYNTAXES or not re.fullmatch(r"\.\d?[a-z][a-z\d]*", suffix):
         return Document(decode(content), _SYNTAXES.get(suffix, "plain"))
-    if suffix in IMAGE_SUFFIXES:
+    if is_image(suffix):
         raise UnreadableSource("It is an image, and kb reads no text in images. Refer to it from a source.")
     way_on = f"Save it as {_SAVE_AS[suffix]}" if suffix in _SAVE_AS else "Convert it to text or PDF"
     raise UnreadableSource(f"kb does not read {suffix} files. {way_on}, or list it in .kbignore.")
