@@ -1,6 +1,6 @@
 """How many seeded corruptions of real sentences the rules catch.
 
-python -m bench.corruptions DATA_DIR [PAIRS.jsonl ...] [--sample N] [--errors]
+python -m bench.corruptions DATA_DIR [PAIRS.jsonl ...] [--sample N] [--only KIND] [--errors]
 
 "copied" corrupts a sentence of the corpora and cites it with its two neighbours. "reworded" corrupts a
 faithful sentence that a model wrote (jhars, and any files given), if it passed before. The corrupters
@@ -256,13 +256,16 @@ def reworded(path: Path) -> Iterator[Case]:
         yield Case(claim, chance.sample(others, min(len(others), 30)), chance, chance.choice(others or [""]))
 
 
-def measure(title: str, cases: Iterator[Case], show_errors: bool) -> None:
+def measure(title: str, cases: Iterator[Case], only: Sequence[str], show_errors: bool) -> None:
+    corrupters = [make for make in CORRUPTERS if not only or make.__name__ in only]
     checker = Checker(CheckSettings())
     tried: Counter[tuple[str, str]] = Counter()
     flagged: Counter[tuple[str, str]] = Counter()
     for case in cases:
         half = half_of(case.cited)
-        texts = {"false alarms": case.claim.text} | {make.__name__: make(case) for make in CORRUPTERS}
+        texts = {"false alarms": case.claim.text} | {make.__name__: make(case) for make in corrupters}
+        if not any(texts[make.__name__] for make in corrupters):
+            continue
         for kind, text in texts.items():
             if not text:
                 continue
@@ -275,7 +278,7 @@ def measure(title: str, cases: Iterator[Case], show_errors: bool) -> None:
             if control and not verdict.supported:
                 break
     print(f"{title:22}{HALVES[0]:>16}{HALVES[1]:>16}")
-    for kind in ("false alarms", *(make.__name__ for make in CORRUPTERS)):
+    for kind in ("false alarms", *(make.__name__ for make in corrupters)):
         cells = (
             f"{100 * flagged[kind, h] / max(1, tried[kind, h]):7.1f}% of {tried[kind, h]:<4}" for h in HALVES
         )
@@ -289,13 +292,16 @@ def main() -> None:
         "pairs", type=Path, nargs="*", help="more files of faithful sentences, as for bench.support"
     )
     parser.add_argument("--sample", type=int, default=3000, help="copied sentences in each language")
+    parser.add_argument("--only", action="append", choices=[make.__name__ for make in CORRUPTERS])
     parser.add_argument("--errors", action="store_true", help="print the development half's wrong verdicts")
     options = parser.parse_args()
     english = copied(options.data, ("squad_en", "hotpotqa", "peps", "npm"), options.sample)
-    measure("copied, English", english, options.errors)
-    measure("copied, Japanese", copied(options.data, ("jsquad_ja",), options.sample), options.errors)
+    measure("copied, English", english, options.only, options.errors)
+    measure(
+        "copied, Japanese", copied(options.data, ("jsquad_ja",), options.sample), options.only, options.errors
+    )
     for path in (options.data / "support" / "jhars.jsonl", *options.pairs):
-        measure(f"reworded, {path.stem}", reworded(path), options.errors)
+        measure(f"reworded, {path.stem}", reworded(path), options.only, options.errors)
 
 
 if __name__ == "__main__":
