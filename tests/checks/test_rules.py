@@ -117,6 +117,9 @@ direction: Tolls were raised in the early 1950s.
 
 Ivo Brandt (born 2 May 1961) is a pilot.
 ok: Brandt was born on 2 May 1961.
+ok: Brandt, a pilot, was born in the 1960s.
+ok: Brandt, a pilot, was born in the twentieth century.
+number: Brandt, a pilot, was born in the 1970s.
 support: Brandt graduated on 2 May 1961.
 
 The survey counted seals along the northern shore. // A ticket for the museum costs 75 in cash.
@@ -161,6 +164,17 @@ ok: Ropes should be coiled after use and wet sails hung in the loft.
 ok: Coil the ropes after use.
 ok: After use, coil the ropes.
 qualifier: Ropes are coiled after use.
+
+The log is hidden from visitors. // The roster was signed by the cook, but the mate refused.
+ok: The log is not shown to visitors.
+ok: The mate did not sign the roster.
+direction: The log is shown to visitors.
+
+The Harbourmen (Quaysiders) won the northern rowing cup at Easter.
+ok: The Quaysiders won the northern rowing cup at Easter.
+
+倉庫は石炭、木材などを保管する。
+ok: 倉庫は、石炭と木材という2つを保管する。
 
 Each tag names some fault in the engine.
 ok: Each tag names a fault in the engine.

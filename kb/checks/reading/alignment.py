@@ -178,14 +178,14 @@ class Alignment:
             return True
         if token.kind == "letter":
             return self._is_known_letter(at)
-        return at in self.links or bool(relatives(token, self.source)) or self._is_negated_opposite(token)
+        return at in self.links or bool(relatives(token, self.source)) or self._is_negated_opposite(at)
 
-    def _is_negated_opposite(self, token: Token) -> bool:
-        """As "forbidden" is of "not allowed"."""
-        source = self.source
+    def _is_negated_opposite(self, at: int) -> bool:
+        """As "forbidden" is of "not allowed", and "not shown" of "hidden"."""
+        source, token = self.source, self.said.tokens[at]
         opposites = OPPOSITES[token.key][1] if token.key in OPPOSITES else ()
         return any(
-            source.tokens[place - 1].mark == "not"
+            "not" in (source.tokens[place - 1].mark, self.said.tokens[at - 1].mark)
             for key in opposites
             for place in source.places.get(key, ())
         )

@@ -122,7 +122,7 @@ _ALIKE = {
         otherwise that which whose who while upon after require depend any""",
     "unless": "~if ~not ~only but besides aside save exclude exception until otherwise default",
     "often": f"~sometimes ~most ~may {_OFTEN}",
-    "sometimes": "~often ~may ~some can occasional part partial also 可 場 時 得 多 恐 やすい",
+    "sometimes": "~often ~may ~some can occasional part partial also 可 場 時 得 多 恐 因 例 やすい",
     "rarely": "~not rare uncommon infrequent few little unusual",
     "always": "~all whole entire complete full fully total totally regardless any constant wholly",
     "all": "~always each any whole entire everything everyone both throughout total full universal",

@@ -10,6 +10,7 @@ from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.marks import BOUNDS
 from kb.checks.reading.passages import Text, shared_run
 from kb.checks.reading.sides import CLOSE, Sides
+from kb.checks.reading.vocabulary import OPPOSITES
 
 # Rewording brings these in, or leaves them out, freely: they count only amid copied wording.
 _FREELY_ADDED = frozenset(
@@ -106,13 +107,16 @@ def _is_said_once(pair: Alignment, place: int) -> bool:
 
 
 def _is_inversion(pair: Alignment, at: int) -> bool:
-    """As "not until" is of "before", and "fields not marked" is of "the other fields"."""
+    """As "not shown" is of "hidden", "not until" of "before", and "fields not marked" of "other fields"."""
     tokens = pair.said.tokens
     if pair.language == "ja":  # "so as not to" and "without" give a manner, which a rewording turns round
         around = tokens[at].line[max(0, tokens[at].start - 2) : tokens[at].end + 3]
         return pair.copied < 0.85 and ("ないように" in around or "ことなく" in around)
     theirs = {pair.source.tokens[place].key for n in pair.used for place in pair.source.sentences[n]}
     new = theirs - pair.said.places.keys()
+    negated = tokens[at + 1].key
+    if negated in OPPOSITES and negated not in theirs and OPPOSITES[negated][1] & new:
+        return True
     if "until" not in theirs and any(
         token.key == "until" for token in tokens[at : pair.said.clause(at).stop]
     ):
@@ -162,7 +166,8 @@ def _is_denied_elsewhere(pair: Alignment, sides: Sides, at: int, head: int) -> b
                 continue
             if token.mark != "not" and token.key in said.places:
                 continue
-            if any(source.tokens[other].key in denied for other in _phrase(source, near)):
+            keys = {each.key for other in _phrase(source, near) if (each := source.tokens[other]).weight}
+            if keys & denied or (len(keys) <= 2 and keys & said.places.keys()):  # "but the mate refused"
                 return False
             between = {each.key for each in source.tokens[near:place]}
             if near < place and sentence == source.sentence_of[place] and not between & {"because", "but"}:

@@ -181,6 +181,7 @@ minimum|above over/below under|high/low|large big huge major/small little tiny m
 |absolute/relative|permanent/temporary|manual/automatic|profit surplus/lose deficit|wide broad/narrow
 |deep/shallow|heavy heavier/light lighter|thick/thin|wet/dry|cheap cheaper/expensive|safe/dangerous
 |create build/destroy demolish|encourage/discourage|ascend/descend|forward/backward|urban/rural
+|show visible/hide hidden
 |ancient/modern|summer/winter|day/night|black/white|attack/defend|full/empty|増/減|上 昇/下 降 落|前/後
 |高/低|大/小|多/少|長/短|強/弱|勝/敗 負|内/外|左/右|東/西|南/北|新/古 旧|早 速/遅|男/女|開/閉|始/終
 |入/出|買/売|重/軽|広/狭|暖 温 暑/寒 冷|白/黒|父/母|深/浅|明/暗"""

@@ -1,5 +1,6 @@
 """A figure or name belongs to the same thing as in the source."""
 
+import re
 from collections.abc import Iterator
 
 from kb.checks.model import Finding
@@ -16,6 +17,7 @@ _NAME_MARGIN = 2.5
 _SHORT_MARGIN = 0.5
 _LEAST_COPIED = 0.7
 _LONG_EVIDENCE = 200  # tokens
+_BRACKET = re.compile(r" ?\((?:[^()]{0,40}[,、:] ?)?")
 _SHORT = 5  # tokens of content; so few cannot add up to much of a fit
 
 
@@ -120,6 +122,8 @@ def _is_rival(pair: Alignment, at: int, place: int, own: list[int]) -> bool:
         return False  # a list may be reordered
     if token.figure and rival.figure and token.figure.date and token.figure.date == rival.figure.date:
         return False  # the same date, in another order
+    if not token.figure and any(_is_alias(rival, source.tokens[other]) for other in pair.likeliest(own)):
+        return False
     before, after = pair.runs(at, place)
     if before and after and before + after >= 2.4:
         return True
@@ -136,6 +140,12 @@ def _is_rival(pair: Alignment, at: int, place: int, own: list[int]) -> bool:
     return before + after >= (1.4 if before and after else 2) and not any(
         _listed_together(source, place, other) for other in own
     )
+
+
+def _is_alias(one: Token, other: Token) -> bool:
+    """Whether one name stands in the brackets right after the other, as in "Harbour Trust (HT)"."""
+    first, second = sorted((one, other), key=lambda token: token.start)
+    return first.line is second.line and bool(_BRACKET.fullmatch(first.line, first.end, second.start))
 
 
 def _has_moved(pair: Alignment, at: int, place: int, home: int) -> bool:

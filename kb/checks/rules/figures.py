@@ -13,7 +13,7 @@ from kb.checks.reading.passages import shared_run
 from kb.checks.reading.typography import plain
 from kb.checks.reading.units import IMPLIED, UNITS, Unit, find_unit, may_be_same
 
-_SEPARATOR = re.compile(r",? (?:and|or) |[,;、・]|と|や")
+_SEPARATOR = re.compile(r",? (?:and|or) |[,;、・]|(?<!こ)と(?!いう|して|は)|や")
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
@@ -31,7 +31,7 @@ def check(pair: Alignment) -> Iterator[Finding]:
         in_name = token.text.istitle() and not token.opens
         if (
             not in_name
-            and (figure.loose or _is_count(pair, figure))
+            and (figure.loose or _is_count(pair, figure) or _is_period(pair, token.text, figure))
             and not (rival and _replaces(pair, at, rival))
         ):
             continue
@@ -142,9 +142,19 @@ def _is_count(pair: Alignment, figure: Figure) -> bool:
     if not (figure.spelled or pair.claim.inferred or pair.language == "ja"):
         return False
     texts = [pair.claim.text, pair.claim.text[figure.end :], pair.claim.text.rpartition(":")[2]]
+    texts.append(pair.claim.text[: figure.start].rpartition("、")[2])
     texts += [item.text for item in pair.claim.evidence]
     counts = {len(pair.claim.evidence), *(len(_SEPARATOR.findall(text)) + 1 for text in texts)}
     return figure.value in counts or (figure.value == 2 and figure.spelled)
+
+
+def _is_period(pair: Alignment, text: str, figure: Figure) -> bool:
+    """Whether it is the decade or century of a year in the source."""
+    figures = (pair.source.tokens[place].figure for place in pair.source.figures)
+    years = [each.value for each in figures if each and each.is_year]
+    if figure.unit == UNITS["century"] and not text.endswith("ies"):
+        return any((year - 1) // 100 + 1 == figure.value for year in years)
+    return figure.is_year and text.endswith("0s") and any(0 <= year - figure.value < 10 for year in years)
 
 
 def _is_copy_but_for(pair: Alignment, at: int, place: int) -> bool:
