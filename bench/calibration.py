@@ -127,7 +127,7 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=12)
     parser.add_argument("--page-tokens", type=int, default=600)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--fault-rate", type=float, default=0.18)
+    parser.add_argument("--fault-rate", type=float, default=0.2)
     parser.add_argument("--kinds", action="store_true")
     parser.add_argument("--errors", action="store_true", help="with --kinds, print what the gate let through")
     parser.add_argument("--coverage", type=int, default=0, metavar="RUNS")

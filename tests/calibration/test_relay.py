@@ -48,21 +48,21 @@ def test_the_gate_stops_what_rots_the_unguarded_page(modelled, standin):
     assert found.worst[0].arm == "unguarded" and found.worst[0].faults
 
 
-def test_damage_that_the_gate_misses_is_scored_before_the_rebuild(empty, standin):
-    # Half a statement is still supported, and its second half has neither figure nor name.
-    whole = "The winch hauls small boats up the long stone slipway, and squeaks loudly during damp frosty weather."
-    empty.drop({"winch.md": f"# Winch\n\nThe winch is painted green. {whole}\n"})
+def test_damage_that_passes_the_gate_is_scored_before_the_rebuild(empty, standin):
+    empty.drop({"winch.md": "# Winch\n\nThe winch is painted green. The winch hauls boats up the slipway.\n"})
     empty.configure("[guard]\nmax_rounds = 1\n")
     empty.wiki.compile()
     faithful = RoundTrips()
 
-    def clipped(request):
-        return faithful(replace(request, user=request.user.replace(whole[whole.index(",") :], ".", 1)))
+    def opinionated(request):
+        # The gate admits a marked conclusion, but nobody asked for one.
+        conclusion = {"text": "The slipway is therefore worth keeping clear.", "cites": [2], "inferred": True}
+        return {"blocks": [*faithful(request)["blocks"], {"statements": [conclusion]}]}
 
-    standin.script = clipped
+    standin.script = opinionated
     rebuilt = calibrate(empty, Setup(pages=1, interactions=2)).arms[2]
     assert rebuilt.rebuilds == rebuilt.fit.damaged == 2
-    assert rebuilt.curve == [100, 50, 50]
+    assert rebuilt.curve == [100, 66.67, 66.67]
 
 
 def test_a_gate_that_refuses_everything_is_not_ready(modelled, standin):
