@@ -176,6 +176,15 @@ ok: The Quaysiders won the northern rowing cup at Easter.
 倉庫は石炭、木材などを保管する。
 ok: 倉庫は、石炭と木材という2つを保管する。
 
+The tide rises quickly at the bar. // Use of the old slipway is rare.
+ok: The tide is rising quickly at the bar.
+ok: The old slipway is rarely used.
+
+The port earned $9 million, of which $6 million came from cargo.
+ok: The port earned $3 million from other things (9 - 6 = 3).
+number: The port earned $3 billion from other things (9 - 6 = 3).
+arithmetic: The port earned $4 million from other things (9 - 6 = 4).
+
 Each tag names some fault in the engine.
 ok: Each tag names a fault in the engine.
 
@@ -266,6 +275,11 @@ def test_a_year_may_come_from_the_card():
     assert broken("The pier was painted in August 2020.", passage) == {"date"}
     dated = Evidence("The pier was painted in August 2019.", passage.context)
     assert broken("The pier was painted in August 2021.", dated) == {"date"}
+
+
+def test_a_title_does_not_contradict_a_negation():
+    passage = Evidence("Berths not listed in this memo are free.", "Memo 4: Listing berths")
+    assert not broken("Berths that Memo 4 does not list are free.", passage)
 
 
 def test_a_field_gives_its_value():

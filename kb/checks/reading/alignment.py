@@ -5,7 +5,7 @@ from functools import cached_property
 from heapq import nlargest
 
 from kb.checks.model import Claim
-from kb.checks.reading.calculations import Calculation, find_calculations
+from kb.checks.reading.calculations import find_calculations, in_scale_of
 from kb.checks.reading.languages import language_of
 from kb.checks.reading.passages import Text, read_evidence, read_row, shared_run, wording
 from kb.checks.reading.tokens import Token, read
@@ -39,9 +39,8 @@ class Alignment:
         self.language = language_of(claim.text)
         self.source = read_evidence(claim.evidence)
         text = claim.text
-        self.calculations: list[Calculation] = (
-            find_calculations(plain(text)) if "=" in text or "≈" in text else []
-        )
+        found = find_calculations(plain(text)) if "=" in text or "≈" in text else []
+        self.calculations = [in_scale_of(each, self.source.amounts) for each in found]
         for calculation in self.calculations:
             text = plain(text).replace(calculation.text, " ")
         if claim.role == "row":

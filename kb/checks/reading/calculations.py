@@ -1,12 +1,14 @@
 """Finds and works out calculations such as "40 - 25 = 15"."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from kb.checks.reading.figures import Figure, find_figures
 
 _OPERATORS = str.maketrans({"×": "*", "x": "*", "÷": "/", "≈": "="})
+_SCALES = (10**3, 10**4, 10**6, 10**8, 10**9, 10**12)
 # In the outline of a text each figure is one "N".
 _CALCULATION = re.compile(r"[( ]*N[ )]*(?:[-+*/][( ]*N[ )]*){1,40}= ?N")
 
@@ -49,6 +51,22 @@ def find_calculations(text: str) -> list[Calculation]:
         written = text[origin[spans[first][0]] : origin[result.end - 1] + 1]
         found.append(Calculation(written, tuple(operands), result, tuple(v for v in values if v is not None)))
     return found
+
+
+def in_scale_of(calculation: Calculation, known: Container[Fraction]) -> Calculation:
+    """Reads "9 - 6 = 3" in millions, if the source has "9 million" and "6 million"."""
+    values = [operand.value for operand in calculation.operands]
+    if set(calculation.text) & set("*/×÷x") or all(value in known for value in values):
+        return calculation
+    for scale in _SCALES:
+        if all(value * scale in known for value in values):
+            *operands, result = (
+                replace(each, value=each.value * scale)
+                for each in (*calculation.operands, calculation.result)
+            )
+            scaled = tuple(value * scale for value in calculation.values)
+            return Calculation(calculation.text, tuple(operands), result, scaled)
+    return calculation
 
 
 def _in_base_units(figure: Figure) -> Fraction:

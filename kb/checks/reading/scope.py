@@ -72,6 +72,8 @@ def added_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
         ):
             continue  # a lead-in may qualify every item under it
         gap, head = sides.gap(at), sides.governed(at)
+        if gap is not None and gap >= source.context_start:
+            gap = None  # a title may have the same words, but asserts nothing
         if _is_inversion(pair, at) if mark == "not" else head and _is_marked_there(pair, at, head):
             continue
         if head and (
@@ -100,7 +102,7 @@ def _is_said_once(pair: Alignment, place: int) -> bool:
     """Whether one "should" or "may" of the statement, or its being an instruction, serves for this one."""
     mark = pair.source.tokens[place].mark
     has_one = any(pair.said.tokens[at].mark == mark for at in pair.said.marks)
-    if mark == "may" and has_one:
+    if mark in ("may", "often") and has_one:
         again = sum(pair.source.tokens[near].mark == mark for near in pair.source.sentence(place)) > 1
         return again and pair.copied < 0.9 and "will" not in pair.said.places
     return (mark == "should" and has_one) or (mark in ("should", "must") and pair.instructs)
@@ -132,7 +134,9 @@ def _is_marked_there(pair: Alignment, at: int, head: int) -> bool:
     if mark in BOUNDS or len(places) < sum(said.tokens[other].mark == mark for other in said.marks):
         return False
     key = said.tokens[head].key
-    return any(source.tokens[near].key == key for place in places for near in source.clause(place))
+    # "Often, ..." qualifies its whole sentence.
+    scopes = (source.clause(p) if len(source.clause(p)) > 1 else source.sentence(p) for p in places)
+    return any(source.tokens[near].key == key for scope in scopes for near in scope)
 
 
 def _is_affirmed(sides: Sides, at: int, head: int) -> bool:
@@ -162,7 +166,7 @@ def _is_denied_elsewhere(pair: Alignment, sides: Sides, at: int, head: int) -> b
     for sentence in pair.used:
         for near in source.sentences[sentence]:
             token = source.tokens[near]
-            if not sides.says(near, "not") and token.mark != said.tokens[at].mark:
+            if not sides.says(near, "not") and not sides.says(near, said.tokens[at].mark):
                 continue
             if token.mark != "not" and token.key in said.places:
                 continue

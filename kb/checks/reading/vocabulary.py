@@ -38,7 +38,7 @@ def word_key(word: str) -> str:
     """The same for all forms of a folded word."""
     if len(word) > 5:
         for british, american in _BRITISH:
-            if word.endswith(british):
+            if word.endswith(british) and (british[0] != "i" or len(word) > len(british) + 2):  # not "rising"
                 return stem(word.removesuffix(british) + american)
     return stem(_BASE.get(word, word))
 
@@ -139,6 +139,7 @@ _SYNONYMS = """begin start commence launch open initiate onset
 |remain continue persist|part role portion|back support endorse|level raze flatten
 |progress advance proceed|return back|stop prevent block|postpone defer delay|arrive come reach enter
 |ease easy easier simplify|year annual annually yearly|month monthly|week weekly|day daily|hour hourly
+|lessen reduce|likelihood risk chance probability|fairly relatively comparatively|last continue
 |night nightly overnight|cancel suspend|broadcast air|gather collect|parenthesis parentheses bracket"""
 _NATIONS = """america american usa us|britain british uk|england english|netherlands dutch|france french
 |spain spanish|wales welsh|denmark danish|greece greek|switzerland swiss|poland polish|ireland irish
