@@ -45,7 +45,7 @@ def test_help_loads_nothing_heavy():
     code = (
         "import sys; from kb.cli import cli; cli.main(['--help'], standalone_mode=False); print(*sys.modules)"
     )
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1].split())
     assert "click" in loaded and not loaded & {"openai", "git", "rich", "markdown_it", "flask", "kb.facade"}
 
 

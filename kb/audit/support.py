@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kb.checks.checker import Checker
 from kb.checks.citing import find_support
 from kb.checks.model import Claim, Evidence, Finding, Verdict
-from kb.drafting.evidence import Library, claim_of, evidence_of
-from kb.drafting.quoting import attribution
+from kb.drafting.evidence import Library, claim_of, evidence_of, may_support
 from kb.pages.fingerprint import page_hash
 from kb.pages.model import Block, Footnote, Page, Statement
 from kb.pages.parse import parse
@@ -146,7 +145,7 @@ class Auditor:
         return findings
 
     def _is_true_title(self, shown: str, passage: Passage, card: Card) -> bool:
-        if shown == one_line(attribution(passage, card)):
+        if shown == one_line(card.credit(passage)):
             return True
         # The title may be followed by more of the card, such as its date.
         label = Claim(shown, self.evidence([passage]), "label")
@@ -162,7 +161,9 @@ class Auditor:
 
         def best(query: str) -> tuple[tuple[Passage, ...], Verdict]:
             found = self.library.screen(self._index.passages(query, _CANDIDATES))
-            candidates = list(dict.fromkeys([*known, *found]))
+            candidates = list(
+                dict.fromkeys([*known, *(each for each in found if may_support(each, bare.text, block))])
+            )
             claim = self.claim(page, block, bare, candidates)
             chosen, verdict = find_support(self.checker, claim, claim.evidence)
             return tuple(candidates[n] for n in chosen), verdict

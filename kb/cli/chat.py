@@ -28,7 +28,7 @@ def chat(resume: bool) -> None:
     while True:
         try:
             line = input(f"[{conversation.rounds_left()}] > " if interactive else "").strip()
-            if line in ("/quit", "/exit"):
+            if line in ("/quit", "/exit", "quit", "exit"):
                 break
             if line:
                 conversation.take(line)

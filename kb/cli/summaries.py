@@ -37,7 +37,8 @@ def show_compiled(result: "Compiled", as_json: bool) -> None:
 def _show_work(result: "Compiled") -> None:
     removed = f", {result.removed} removed" if result.removed else ""
     say(
-        f"{'Rebuilt' if result.rebuilt else 'Compiled'}: {count(result.pages, 'page')}, {result.written} written{removed}.",
+        f"{'Rebuilt' if result.rebuilt else 'Compiled'}: "
+        f"{count(result.pages, 'page')}, {result.written} written{removed}.",
         bold=True,
     )
     cost = "" if result.cost is None else f", cost {result.cost:.2f}"
@@ -64,7 +65,8 @@ def show_regression(found: "Regression", most: int | None = None) -> None:
             if text:
                 say(f"  {sign} {shorten(text, 300)}", fg=colour)
     say(
-        f"Regression check: {count(found.compared, 'question')} and every page, {count(len(found.differing), 'difference')}."
+        f"Regression check: {count(found.compared, 'question')} and every page, "
+        f"{count(len(found.differing), 'difference')}."
     )
 
 
@@ -95,7 +97,8 @@ def show_citations(answer: "Answer") -> None:
 
 def show_status(status: "Status") -> None:
     say(
-        f"{count(status.sources, 'source')}, {count(status.pages, 'page')}, {count(status.questions, 'filed question')}."
+        f"{count(status.sources, 'source')}, {count(status.pages, 'page')}, "
+        f"{count(status.questions, 'filed question')}."
     )
     say(f"Model: {status.model}")
     say(f"Rounds: {status.rounds} of {status.max_rounds} ({status.limit_reason})")

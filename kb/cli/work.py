@@ -32,7 +32,8 @@ def next_command(limit: int | None, as_json: bool) -> None:
         say(f"===== {prompt.task} prompt, id {prompt.id}\n{prompt.input}\n")
     if found.pending:
         say(
-            f'{len(found.prompts)} of {found.pending} pending. Send [{{"id": "…", "reply": {{…}}}}] to `kb work submit`.'
+            f"{len(found.prompts)} of {found.pending} pending. "
+            f'Send [{{"id": "…", "reply": {{…}}}}] to `kb work submit`.'
         )
     else:
         say("Nothing is pending. `kb compile` publishes.")

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from kb.checks.model import Claim, Evidence
-from kb.drafting.quoting import attribution
 from kb.pages.model import Block, Footnote, Statement
 from kb.sources.corpus import Corpus
 from kb.sources.limits import UnreadableSource
@@ -22,6 +21,11 @@ def claim_of(block: Block, statement: Statement, evidence: Iterable[Evidence], q
     if block.form == "table":
         return replace(claim, role="row", columns=block.columns)
     return replace(claim, role="code", language=block.language) if block.form == "code" else claim
+
+
+def may_support(passage: Passage, text: str, block: Block) -> bool:
+    """Whether a search may offer it. A code block holds so many stray words that plain prose would pass."""
+    return passage.kind != "code" or block.form == "code" or "`" in text
 
 
 def footnote_of(passage: Passage) -> Footnote:
@@ -78,7 +82,7 @@ class Library:
         if passage is None or passage.text != statement.text:
             return replace(statement, attribution="", translation="")
         return replace(
-            statement, attribution=attribution(passage, self.source(passage.source).card), translation=""
+            statement, attribution=self.source(passage.source).card.credit(passage), translation=""
         )
 
     def _withhold(self, text: str) -> str:

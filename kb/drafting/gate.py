@@ -10,7 +10,7 @@ from kb.checks.changes import loses_fact
 from kb.checks.checker import Checker
 from kb.checks.citing import find_support
 from kb.checks.model import Claim, Evidence, Verdict
-from kb.drafting.evidence import claim_of, evidence_of
+from kb.drafting.evidence import claim_of, evidence_of, may_support
 from kb.drafting.quoting import join_alike, quotation
 from kb.engines.model import Brief, Draft
 from kb.engines.prompting import Fault
@@ -136,7 +136,10 @@ class Gate:
 
     def _cite_again(self, slot: _Slot) -> None:
         """A true statement with the wrong citation needs no model."""
-        candidates = list(dict.fromkeys([*slot.statement.cites, *self._closest(slot)]))
+        offered = (
+            c for c in self._closest(slot) if may_support(self._passages[c], slot.statement.text, slot.block)
+        )
+        candidates = list(dict.fromkeys([*slot.statement.cites, *offered]))
         chosen, verdict = find_support(
             self._checker, self._claim(slot.block, slot.statement), self._evidence(candidates)
         )

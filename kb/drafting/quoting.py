@@ -4,13 +4,6 @@ from collections.abc import Iterable, Mapping
 
 from kb.pages.model import CELL_SEPARATOR, Block, Statement
 from kb.sources.model import Card, Passage
-from kb.text.printable import shorten
-
-
-def attribution(passage: Passage, card: Card) -> str:
-    """Enough to keep a bare quote from misleading: an item under "Never:", or a source since replaced."""
-    name = card.byline
-    return f"{name}, {shorten(passage.lead_in, 120)}" if passage.kind == "item" and passage.lead_in else name
 
 
 def quotation(passage: Passage, card: Card, translation: str = "") -> Block:
@@ -20,9 +13,7 @@ def quotation(passage: Passage, card: Card, translation: str = "") -> Block:
         return Block(
             "table", (Statement(passage.text, (passage.id,)),), tuple(passage.lead_in.split(CELL_SEPARATOR))
         )
-    quoted = Statement(
-        passage.text, (passage.id,), attribution=attribution(passage, card), translation=translation
-    )
+    quoted = Statement(passage.text, (passage.id,), attribution=card.credit(passage), translation=translation)
     return Block("list", (quoted,))
 
 

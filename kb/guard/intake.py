@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -126,6 +127,9 @@ class _Intake:
         self._present = session.corpus.scan()
         self._holders = {content: path for path, content in self._present.items()}
         self._spellings = {path.casefold(): path for path in self._present}
+        self._by_name = defaultdict(list)
+        for path in self._raw.found:
+            self._by_name[posixpath.basename(path)].append(path)
         self._files: dict[str, str | bytes] = {}
         self._in_place: list[str] = []
         self._result = SourcesChanged()
@@ -170,16 +174,21 @@ class _Intake:
     def _target(self, path: str) -> str:
         """Where a file goes. With --replace, that is its namesake, wherever in raw/ that is."""
         path = self._spellings.get(path.casefold(), path)
-        if self._replace and path not in self._present and path.count("/") == 1:
-            name = posixpath.basename(path)
-            namesakes = [each for each in self._present if posixpath.basename(each) == name]
-            if len(namesakes) > 1:
-                raise UsageError(
-                    f"Several sources are called {name}: {', '.join(namesakes)}. "
-                    "Copy the file over the right one, and run `kb add --replace` on that."
-                )
-            return namesakes[0] if namesakes else path
-        return path
+        if path in self._present or path.count("/") > 1:
+            return path
+        name = posixpath.basename(path)
+        namesakes = self._by_name.get(name, [])
+        if namesakes and not self._replace:
+            self._session.notify(
+                f"{namesakes[0]} has the same name, and stays. If {name} is a new version of it, "
+                "run `kb undo`, then `kb add --replace`."
+            )
+        elif len(namesakes) > 1:
+            raise UsageError(
+                f"Several sources are called {name}: {', '.join(namesakes)}. "
+                "Copy the file over the right one, and run `kb add --replace` on that."
+            )
+        return namesakes[0] if namesakes and self._replace else path
 
     def _is_wanted(self, path: str, content_id: str, in_place: bool) -> bool:
         notify = self._session.notify

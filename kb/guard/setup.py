@@ -19,6 +19,11 @@ def init(root: Path, model: str = "", language: str = "", listener: Listener | N
     """Make whatever is missing of a workspace, and return those files."""
     if root.exists() and not root.is_dir():
         raise UsageError(f"{root} is a file. Name a folder, or one to be made.")
+    for outer in root.parents:
+        if (outer / FORMAT_PATH).is_file() and root.relative_to(outer).parts[0] in OWN_PATHS:
+            raise UsageError(
+                f"{root} is part of the workspace in {outer}. Use that one, or name another folder."
+            )
     root.mkdir(parents=True, exist_ok=True)
     repository = Repository(root)
     if not repository.exists() or repository.ignored([SETTINGS_PATH]):

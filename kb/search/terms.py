@@ -13,7 +13,7 @@ _HIRAGANA = re.compile("[\u3041-\u309f]")
 # Words that shape a question and name nothing that a source must mention.
 _ASKING = frozenset(
     terms(
-        """according anything called compare describe difference example explain give happen kind know me my
+        """according anything called compare describe difference example explain give happen kind know me mean my
         name please say sort something tell thing type us"""
     )
 )

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from kb.text.printable import shorten
+
 # A "field" is one line of the card as the source states it, such as "Status: Superseded".
 PassageKind = Literal["sentence", "item", "row", "code", "field"]
 
@@ -38,10 +40,12 @@ class Card:
         retired = ("superseded", "deprecated", "obsolete", "withdrawn", "rejected", "廃止")
         return bool(self.successor) or self.status.casefold().startswith(retired)
 
-    @property
-    def byline(self) -> str:
-        """The title, as a quotation is attributed to it."""
-        return f"{self.title} ({self.status or 'superseded'})" if self.superseded else self.title
+    def credit(self, passage: Passage) -> str:
+        """Enough to keep a bare quote from misleading: an item under "Never:", or a source since replaced."""
+        name = f"{self.title} ({self.status or 'superseded'})" if self.superseded else self.title
+        return (
+            f"{name}, {shorten(passage.lead_in, 120)}" if passage.kind == "item" and passage.lead_in else name
+        )
 
     def describe(self) -> str:
         """The card as one line, the same in prompts and as evidence."""

@@ -10,6 +10,10 @@ import Stemmer
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0900-\u0963\u0966-\u0dff"  # Indic vowel signs are not \w
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_MARKS}])+(?:\+\+|#(?!\w))?)")
+# Such as ~= or &&, standing alone. In technical notes these are words.
+_OPERATOR = re.compile(r"""(?=[-~!<>=&|+*:])(?<![^\s`"'(])([-~!<>=+*:]{1,2}[=>]|&&|\|\||<<)(?![^\s`"'),?])""")
+# Cards say "Author", and people ask who wrote it.
+_ALIKE = {"wrote": "author"}
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _JAPANESE = re.compile("[\u3041-\u30ff\u4e00-\u9fff]")
@@ -37,14 +41,14 @@ def stem(word: str) -> str:
 
 
 def terms(text: str) -> list[str]:
-    """Content words as stems, and unspaced scripts as character pairs, in order."""
+    """Content words as stems, and unspaced scripts as character pairs, in order. Operators come last."""
     found: list[str] = []
     for run, word in _TOKEN.findall(fold(text)):
         if run:
             found.extend(run[i : i + 2] for i in range(max(1, len(run) - 1)))
         elif word not in STOPWORDS:
-            found.append(stem(word))
-    return found
+            found.append(_ALIKE.get(word) or stem(word))
+    return found + [f"op{sign.encode().hex()}" for sign in _OPERATOR.findall(text)]
 
 
 def is_japanese(text: str) -> bool:

@@ -120,9 +120,3 @@ def test_a_file_name_with_markup_survives_the_round_trip(empty):
     empty.drop({"the `crane` [old].md": NOTES["crane.md"]})
     empty.wiki.compile()
     assert {note.source for note in parsed(empty)[CRANE].footnotes.values()} == {"raw/the `crane` [old].md"}
-
-
-def test_an_answer_by_quotes_is_not_padded_to_its_limit(compiled):
-    answer = compiled.wiki.query("How many passengers does the island ferry carry?")
-    assert "120 passengers" in answer.answer
-    assert {citation.source for citation in answer.citations} == {"raw/ferry.md"}

@@ -118,3 +118,17 @@ def test_somebodys_wiki_is_refused_and_then_adopted(empty):
     empty.wiki.compile(adopt=True)
     assert {name: empty.read(f"wiki/notes/{name}") for name in theirs} == theirs
     assert empty.wiki.status().rounds == 0 and "private" not in empty.git("log", "--name-only")
+
+
+def test_init_refuses_to_nest_a_workspace_in_a_wiki(compiled):
+    commits = compiled.commits()
+    run = compiled.kb("init", "wiki/topics")
+    assert run.status == 2 and "part of the workspace" in run.err
+    assert compiled.commits() == commits
+
+
+def test_adding_a_namesake_points_to_replace(empty, tmp_path):
+    empty.drop({"port/crane.md": "The crane lifts 40 tonnes.\n"})
+    (tmp_path / "crane.md").write_text("The crane lifts 55 tonnes.\n")
+    assert empty.wiki.add(tmp_path / "crane.md").added == ["raw/crane.md"]
+    assert "raw/port/crane.md" in empty.notices[-1] and "--replace" in empty.notices[-1]

@@ -68,7 +68,9 @@ def _fitting(brief: Brief, passages: Iterable[Passage]) -> list[Passage]:
         if size < room or not chosen:
             chosen.append(passage)
             room -= size + 1
-    return chosen
+    # A sentence that only introduces something goes with it, or not at all.
+    shown = {(each.source, each.block - 1) for each in chosen if each.kind in ("code", "row")}
+    return [each for each in chosen if not each.text.endswith((":", "：")) or _place(each) in shown] or chosen
 
 
 def _found(brief: Brief, passages: Iterable[Passage], wanted: Iterable[str]) -> set[str]:
@@ -128,7 +130,8 @@ def _attribution(brief: Brief, passage: Passage) -> str:
     """Where a bare sentence would mislead, or where the best one never says what it is about."""
     if not (card := brief.cards.get(passage.source)):
         return ""
+    is_fragment = passage.kind == "field" or (passage.kind == "item" and passage.lead_in)
     is_nameless = passage is brief.passages[0] and not set(terms(card.title)) & set(
         terms(f"{passage.text} {brief.title}")
     )
-    return card.byline if card.superseded or passage.kind == "field" or is_nameless else ""
+    return card.credit(passage) if card.superseded or is_fragment or is_nameless else ""

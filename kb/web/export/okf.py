@@ -8,7 +8,6 @@ from typing import Any
 
 import yaml
 
-from kb.sources.images import is_image
 from kb.pages.frontmatter import read_frontmatter
 from kb.pages.markup import at_line_start, escape, link_markup
 from kb.pages.model import Link
@@ -61,7 +60,7 @@ def _names(paths: Iterable[str]) -> dict[str, str]:
 
 
 def _concept(contents: Contents, entry: Entry, names: Mapping[str, str], images: set[str]) -> str:
-    def link(shown: str, target: str: bool) -> str:
+    def link(shown: str, target: str, is_image: bool) -> str:
         path, anchor = split_anchor(target)
         if is_image and contents.reader.image(path):
             images.add(path)

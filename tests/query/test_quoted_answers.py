@@ -1,0 +1,43 @@
+"""Answers by the extractive engine."""
+
+RULES = """---
+author: Harbour Office
+---
+# Mooring rules
+
+Boats must never:
+
+- anchor in the fairway
+- leave an engine running
+
+In a tariff, `~=` marks an estimated fee. In a tariff, `==` marks a fixed fee.
+
+```
+berth = free if ferry else rented  # pontoon
+```
+"""
+
+
+def test_an_answer_by_quotes_is_not_padded_to_its_limit(compiled):
+    answer = compiled.wiki.query("How many passengers does the island ferry carry?")
+    assert "120 passengers" in answer.answer
+    assert {citation.source for citation in answer.citations} == {"raw/ferry.md"}
+
+
+def test_an_item_is_never_quoted_without_its_lead_in(empty):
+    empty.drop({"rules.md": RULES})
+    answer = empty.wiki.query("May I anchor in the fairway?", file=True)
+    assert "never" in answer.statements[0].text and "anchor in the fairway" in answer.statements[0].text
+    assert empty.kb("lint").status == 0
+
+
+def test_operators_and_authors_are_found(empty):
+    empty.drop({"rules.md": RULES})
+    assert "estimated" in empty.wiki.search("~=")[0].text
+    assert "Harbour Office" in empty.wiki.query("Who wrote the mooring rules?").answer
+
+
+def test_stray_words_in_code_support_no_prose(empty):
+    empty.drop({"rules.md": RULES})
+    empty.write("draft.md", "The ferry berth is a free pontoon.\n")
+    assert empty.kb("verify", "draft.md").status == 1
