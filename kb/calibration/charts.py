@@ -18,7 +18,7 @@ PUBLISHED = {
 }
 _PUBLISHED_AT = (2, 10, 20)
 _COLOURS = ("#d55e00", "#3b8ed0", "#009e73")  # apart on light and dark, and to colour-blind eyes
-_WIDTH, _HEIGHT = 785, 340
+_WIDTH, _HEIGHT = 795, 340
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, 590, 16, 292
 _LABEL_HEIGHT = 15
 
@@ -128,7 +128,8 @@ def _labels(lines: Sequence[_Line], scale: _Scale) -> list[str]:
         lowest = _BOTTOM + 4 - _LABEL_HEIGHT * (len(ordered) - 1 - position)
         y = min(max(y + _LABEL_HEIGHT, scale.y(line.points[-1][1]) + 4), lowest)
         look = 'opacity="0.65"' if line.is_reference else f'fill="{line.colour}" font-weight="600"'
-        text = f"{line.label} {line.points[-1][1]:.1f}"
+        end, value = line.points[-1]
+        text = f"{line.label} {value:.1f}" + (f" at {end}" if end < scale.last and len(lines) > 1 else "")
         parts.append(f'<text x="{_RIGHT + 10}" y="{y:.1f}" {look}>{_escaped(text)}</text>')
     return parts
 
