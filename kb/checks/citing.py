@@ -29,7 +29,11 @@ def find_support(
     overlap = _Overlap(claim, candidates)
     best = overlap.ranked[0]
     closest: tuple[tuple[int, ...], Verdict] = (best,), verdict([best])
+    # A word swapped into a near-copy is not borne out by some other passage that happens to use it.
+    is_swapped = any(finding.rule == "substitution" for finding in closest[1].findings)
     for chosen in overlap.sets():
+        if is_swapped and len(chosen) > 1:
+            break
         result = closest[1] if chosen == closest[0] else verdict(chosen)
         # Pooling other passages must not hide what the closest one says against the statement.
         if len(chosen) > 1 and best not in chosen and not verdict([best, *chosen]).supported:

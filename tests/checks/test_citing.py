@@ -44,5 +44,13 @@ def test_pooling_passages_launders_nothing(text, closest):
     assert support(text) == ((closest,), False)
 
 
+def test_a_second_passage_does_not_rescue_a_swapped_word():
+    passages = [
+        Evidence("The beacon is a granite tower with a slowly turning lamp and a bell."),
+        Evidence("Timber towers must be tarred every spring."),
+    ]
+    assert support("The beacon is a timber tower with a slowly turning lamp.", passages) == ((0,), False)
+
+
 def test_no_candidates():
     assert support("The harbour crane lifts 40 t.", []) == ((), False)
