@@ -3,7 +3,8 @@ import os
 import pytest
 
 from bench.standin import StandIn
-from tests.support.workspaces import NOTES, Workspace
+from tests.support.templates import copy, template
+from tests.support.workspaces import Workspace
 
 
 @pytest.fixture(autouse=True)
@@ -36,16 +37,12 @@ def empty(tmp_path):
 
 
 @pytest.fixture
-def compiled(empty):
+def compiled(tmp_path, tmp_path_factory):
     """NOTES, compiled by the extractive engine."""
-    empty.drop(NOTES)
-    assert not empty.wiki.compile().failed
-    return empty
+    return copy(template("compiled", tmp_path_factory), tmp_path / "work")
 
 
 @pytest.fixture
-def modelled(standin, empty):
+def modelled(standin, tmp_path, tmp_path_factory):
     """NOTES, compiled through the stand-in."""
-    empty.drop(NOTES)
-    assert not empty.wiki.compile().failed
-    return empty
+    return copy(template("modelled", tmp_path_factory), tmp_path / "work")

@@ -10,15 +10,10 @@ from kb.compiler.plan import PagePlan
 from kb.drafting.evidence import Library
 from kb.engines.model import Brief
 from kb.sources.model import Passage, Source
+from kb.text.pronouns import refers_back
 from kb.text.size import estimate_tokens
 from kb.text.words import terms
 
-_REFERS_BACK = re.compile(
-    r"(?:(?:However|Also|But|Thus|Then),? )?(?:It|Its|This|That|These|Those|They|Their|He|His|She|Her|Such)\b"
-    r"|\w+ of (?:it|them|this|these|those)\b"
-    r"|これ|それ|この|その|彼|同[社年国市]",
-    re.IGNORECASE,
-)
 _FIGURE = re.compile(r"\d+(?:\.\d+)*")
 _LEAST_SUMMARY = 4
 _LEAST_LEAD = 14
@@ -72,7 +67,7 @@ def _openings(held: list[list[Passage]]) -> Iterator[Passage]:
     """The first sentence of each section, and then of each paragraph, that stands on its own."""
     prose = [each for each in chain(*held) if each.kind == "sentence" and len(each.text) > 40]
     firsts = [next(run) for _, run in groupby(prose, lambda each: (each.source, each.block))]
-    alone = [each for each in firsts if not _REFERS_BACK.match(each.text) and not each.text.endswith(":")]
+    alone = [each for each in firsts if not refers_back(each.text) and not each.text.endswith(":")]
     sections = [next(run) for _, run in groupby(alone, lambda each: (each.source, each.headings[:1]))]
     return iter(dict.fromkeys([*sections, *alone[:: max(1, len(alone) // _LEAST_LEAD)]]))
 
@@ -95,7 +90,7 @@ def _antecedents(
     chosen: Sequence[Passage], ids: set[str], sources: Mapping[str, Source]
 ) -> Iterator[Passage]:
     for passage in chosen:
-        if passage.kind == "sentence" and _REFERS_BACK.match(passage.text):
+        if passage.kind == "sentence" and refers_back(passage.text):
             around = sources[passage.source].passages
             index = bisect_left(around, passage.start, key=lambda each: each.start)
             before = around[index - 1] if index else passage

@@ -139,7 +139,10 @@ class _Pages:
 
     def _inputs(self, planned: PagePlan) -> list[str]:
         instructions = instructions_fingerprint(self._job.instructions.get(planned.path, ()))
-        return [self._writer.style, *self._plan.fingerprints(planned), instructions]
+        evidence, links = self._plan.fingerprints(planned)
+        if planned.kind == "source" and (outline := planned.holdings[0].outline).illustrated:
+            links = digest(links, repr(self._writer.library.source(outline.path).images), length=8)
+        return [self._writer.style, evidence, links, instructions]
 
     def _why_stale(self, planned: PagePlan) -> str:
         family = self._old.get(planned.path)

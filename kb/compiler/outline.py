@@ -39,6 +39,7 @@ class Outline(NamedTuple):
     sections: list[int]
     headings: list[tuple[str, int]]  # by section: its name, and the size of its whole path
     replies: list[str]
+    illustrated: bool = False  # it refers to images, which may come and go without it
     stamp: str = ""  # changes with any of the above, or with the source
 
     @property
@@ -120,6 +121,7 @@ def outline_of(
         sections,
         headings,
         sorted(set(replies)),
+        bool(source.images or source.absent_images),
     )
     return outline._replace(stamp=digest(content, outline.dump(), length=10))
 

@@ -5,10 +5,9 @@ from dataclasses import replace
 from kb.engines.caller import expected_reply_tokens, prompt_tokens
 from kb.guard.staging import Staged
 from kb.results import Compiled, Estimate
-from kb.workspace.settings import ModelSettings
 
-# Measured on the benchmark corpora: for each chunk that is read, about so many pages are then written,
-# from so many times its tokens.
+# Rough: for each chunk that is read, about so many pages are then written, from so many times its tokens.
+# bench/cost.py shows the estimate beside the outcome.
 _WRITES_PER_CHUNK = 4
 _WRITE_TOKENS_PER_TOKEN = 2
 
@@ -27,7 +26,7 @@ def report(staged: Staged) -> Compiled:
         model_calls=usage.calls,
         prompt_tokens=usage.prompt_tokens,
         completion_tokens=usage.completion_tokens,
-        cost=_cost(writer.settings.model, usage.prompt_tokens, usage.completion_tokens),
+        cost=writer.settings.model.cost(usage.prompt_tokens, usage.completion_tokens),
         levels=dict(sorted(writer.tally.levels.items())),
         repairs=dict(sorted(writer.tally.repairs.items())),
         failed=[*unreadable(staged), *staged.build.failed, *writer.caller.not_refreshed],
@@ -51,13 +50,7 @@ def dry_report(staged: Staged) -> Compiled:
             f"{waiting[0]} must be read again" if waiting else "nothing is left for it, so it will go"
         )
     stale |= dict.fromkeys(unread, "its topics, and so its pages, are not known until the model has read it")
-    estimate = Estimate(calls, sent, received, _cost(staged.writer.settings.model, sent, received))
+    estimate = Estimate(calls, sent, received, staged.writer.settings.model.cost(sent, received))
     return replace(
         report(staged), levels={}, repairs={}, pending=0, stale=dict(sorted(stale.items())), estimate=estimate
     )
-
-
-def _cost(model: ModelSettings, sent: int, received: int) -> float | None:
-    if not (model.input_price or model.output_price):
-        return None
-    return round((sent * model.input_price + received * model.output_price) / 1e6, 6)

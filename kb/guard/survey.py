@@ -79,8 +79,7 @@ def admission(session: Session, raw: Survey, unreadable: Iterable[str]) -> tuple
     accepted = {path: [content] for path, content in raw.found.items() if path not in waiting}
     files = {} if accepted == raw.accepted else {SOURCE_RECORDS: dump_sources(accepted)}
     arrived = [path for path in raw.new if path not in waiting]
-    pictures = raw.pictures if arrived else []
-    return files, on_disk(session, [*arrived, *raw.moved, *raw.changed, *raw.deleted, *pictures])
+    return files, on_disk(session, [*arrived, *raw.moved, *raw.changed, *raw.deleted, *raw.pictures])
 
 
 def without_moved(

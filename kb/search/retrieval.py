@@ -1,6 +1,5 @@
 """Gathers the evidence for a question."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -9,6 +8,7 @@ from kb.search.index import Index
 from kb.search.ranking import Question, Scored, Window, best_first, standing
 from kb.search.statements import ReadPage
 from kb.sources.model import Passage
+from kb.text.pronouns import refers_back
 from kb.text.size import estimate_tokens
 from kb.text.words import terms
 from kb.workspace.layout import SOURCES, TOPICS
@@ -26,9 +26,6 @@ _BY_NAME = 0.7
 _BY_LINK = 0.5
 _LONGEST_NAME = 8
 _MAX_PASSAGES = 60
-_REFERS_BACK = re.compile(
-    r"(?:It|Its|They|Their|Them|He|His|She|Her|This|These|That|Those|Such|Both)\b|こ[のれ]|そ[のれこ]|彼|同[社氏年]"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,7 +137,7 @@ def _cited(index: Index, statement: Scored) -> Iterator[Scored]:
 def _with_antecedents(index: Index, ranked: Iterable[Scored]) -> Iterator[Passage]:
     for _, passage, _ in ranked:
         yield passage
-        if _REFERS_BACK.match(passage.text) and (source := index.source(passage.source)):
+        if refers_back(passage.text) and (source := index.source(passage.source)):
             position = source.passages.index(passage)
             if position and source.passages[position - 1].block == passage.block:
                 yield source.passages[position - 1]

@@ -130,7 +130,8 @@ class Corpus:
     def _with_present_images(self, source: Source) -> Source:
         if not source.images:
             return source
-        return replace(source, images=tuple(image for image in source.images if image[1] in self._files))
+        present = tuple(image for image in source.images if image[1] in self._files)
+        return replace(source, images=present, absent_images=len(source.images) - len(present))
 
     def _walk(self, rules: IgnoreRules) -> Iterator[tuple[str, str, os.stat_result]]:
         raw = os.path.join(self.root, "raw")

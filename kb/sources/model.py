@@ -67,3 +67,4 @@ class Source:
     images: tuple[tuple[str, str], ...] = ()  # (alt text, path under raw/)
     secrets: int = 0  # how many were masked
     warning: str = ""  # what could not be read, where the rest could
+    absent_images: int = 0  # those that it refers to and raw/ lacks

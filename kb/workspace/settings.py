@@ -24,6 +24,12 @@ class ModelSettings:
     input_price: float = 0.0
     output_price: float = 0.0
 
+    def cost(self, sent: int, received: int) -> float | None:
+        """Of so many tokens, if there are prices."""
+        if not (self.input_price or self.output_price):
+            return None
+        return round((sent * self.input_price + received * self.output_price) / 1e6, 6)
+
 
 @dataclass(frozen=True)
 class RawSettings:

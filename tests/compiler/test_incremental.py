@@ -83,8 +83,10 @@ def test_quotes_never_silently_replace_a_models_wiki(modelled, monkeypatch):
 
 
 def test_fresh_asks_everything_again(modelled, standin):
-    calls = len(standin.requests)
-    assert modelled.wiki.compile(fresh=True).model_calls == calls
+    standin.requests.clear()
+    result = modelled.wiki.compile(fresh=True)
+    tasks = [request.task for request in standin.requests]
+    assert (tasks.count("extract"), tasks.count("write")) == (len(NOTES), result.pages)
 
 
 def test_a_moved_source_costs_no_call(modelled):

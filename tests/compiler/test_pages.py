@@ -120,3 +120,13 @@ def test_a_file_name_with_markup_survives_the_round_trip(empty):
     empty.drop({"the `crane` [old].md": NOTES["crane.md"]})
     empty.wiki.compile()
     assert {note.source for note in parsed(empty)[CRANE].footnotes.values()} == {"raw/the `crane` [old].md"}
+
+
+def test_an_image_appears_on_its_source_page_whenever_it_arrives(empty):
+    empty.drop({"crane.md": NOTES["crane.md"] + "\n![The jib](jib.png)\n"})
+    empty.wiki.compile()
+    assert "jib.png" not in empty.all_text()
+    empty.drop({"jib.png": b"\x89PNG"})
+    assert empty.wiki.compile().written == 1
+    assert "![The jib](../../raw/jib.png)" in empty.read("wiki/sources/crane.md")
+    assert empty.git("status", "--porcelain") == ""

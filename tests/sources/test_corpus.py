@@ -75,3 +75,11 @@ def test_a_damaged_cache_heals_and_only_present_images_are_listed(tmp_path):
 def test_digest_ignores_line_endings_of_text_only():
     assert content_digest("raw/a.md", b"a\r\nb") == content_digest("raw/a.md", b"a\nb")
     assert content_digest("raw/a.docx", b"\0\r\n") != content_digest("raw/a.docx", b"\0\n")
+
+
+def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
+    (tmp_path / "raw").mkdir()
+    with open(tmp_path / "raw/huge.txt", "wb") as sparse:
+        sparse.truncate(50_000_000_000)
+    with pytest.raises(UnreadableSource, match="200 MB"):
+        Corpus(tmp_path).source("raw/huge.txt")

@@ -160,6 +160,10 @@ def test_notebook_json_and_subtitles():
     assert placed("a.srt", cues) == [("0:01:01", "The crane stands."), ("0:01:03", "It is old.")]
 
 
+LOCK = b"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <%b> /U <%b> >> /ID [<00> <00>] " % (
+    b"11" * 32,
+    b"22" * 32,
+)
 UNREADABLE = [
     ("a.md", " \n", "empty"),
     ("a.md", bytes(range(256)), "binary"),
@@ -169,6 +173,8 @@ UNREADABLE = [
     ("a.json", "{\n'a'}", "line 2"),
     ("a.csv", 'a,b\n"1,2\n3,4', "line 2"),
     ("a.pdf", pdf([[]]), "scanned"),
+    ("a.pdf", pdf([[]]).replace(b"/Root", LOCK + b"/Root"), "encrypted"),
+    ("a.pdf", pdf([[]] * 10_001), "10,000"),
     ("a.pdf", "%PDF-1.4\nnothing", "broken"),
     ("a.docx", b"\xd0\xcf\x11\xe0rest", "encrypted"),
     ("a.xlsx", "no archive", "broken"),

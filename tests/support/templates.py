@@ -2,8 +2,6 @@
 
 import shutil
 
-import pytest
-
 from tests.support.workspaces import NOTES, Workspace
 
 _TEMPLATES = {}
@@ -14,7 +12,7 @@ def copy(work, target):
     return Workspace(target)
 
 
-def _template(name, folders):
+def template(name, folders):
     if name not in _TEMPLATES:
         work = Workspace.make(folders.mktemp(name))
         work.drop(NOTES)
@@ -23,13 +21,3 @@ def _template(name, folders):
         shutil.rmtree(work.root / ".git/hooks", ignore_errors=True)
         _TEMPLATES[name] = work
     return _TEMPLATES[name]
-
-
-@pytest.fixture
-def compiled(tmp_path, tmp_path_factory):
-    return copy(_template("compiled", tmp_path_factory), tmp_path / "work")
-
-
-@pytest.fixture
-def modelled(standin, tmp_path, tmp_path_factory):
-    return copy(_template("modelled", tmp_path_factory), tmp_path / "work")

@@ -84,7 +84,9 @@ class Workspace(kb.Listener):
         return Run(done.returncode, done.stdout, done.stderr)
 
     def git(self, *arguments, check=True):
-        done = subprocess.run(["git", *map(str, arguments)], cwd=self.root, capture_output=True, encoding="utf-8")
+        done = subprocess.run(
+            ["git", *map(str, arguments)], cwd=self.root, capture_output=True, encoding="utf-8"
+        )
         assert not (check and done.returncode), done.stderr
         return done.stdout.strip()
 

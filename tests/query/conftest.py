@@ -1,3 +1,0 @@
-from tests.support.templates import compiled, modelled
-
-__all__ = ["compiled", "modelled"]
