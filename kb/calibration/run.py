@@ -36,9 +36,9 @@ class Experiment:
         prompts = [relay.prompt(copy.page, 1) for relay, copy in zip(self.relays, self.copies, strict=True)]
         each = self._setup.interactions * len(ARMS)
         sent, received = (each * sum(map(size, prompts)) for size in (prompt_tokens, expected_reply_tokens))
-        prices = self._session.settings.model
-        cost = round((sent * prices.input_price + received * prices.output_price) / 1e6, 6)
-        return Estimate(each * len(prompts), sent, received, cost or None)
+        return Estimate(
+            each * len(prompts), sent, received, self._session.settings.model.cost(sent, received)
+        )
 
     def run(self) -> Calibration:
         writer, settings = self._writer, self._session.settings

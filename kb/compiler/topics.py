@@ -205,10 +205,12 @@ def _with_pages(topics: list[Topic]) -> list[Topic]:
     def deserves_page(topic: Topic) -> bool:
         if topic.pinned or any(share.main for _, share in topic.shares):
             return True
-        marks = {outline.marks[index] for outline, share in topic.shares for index in share.passages}
-        return len(marks) >= (
-            2 if len({outline.path for outline, _ in topic.shares}) > 1 else _LEAST_PASSAGES
-        )
+        marks: set[int] = set()
+        for outline, share in topic.shares:
+            marks.update(map(outline.marks.__getitem__, share.passages))
+            if len(marks) >= _LEAST_PASSAGES:
+                return True
+        return len(marks) > 1 and len({outline.path for outline, _ in topic.shares}) > 1
 
     kept = [topic for topic in topics if deserves_page(topic)]
     hosts = {

@@ -3,8 +3,10 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from kb.workspace.layout import is_generated, read_text
@@ -47,18 +49,22 @@ def load_pages(root: Path) -> dict[str, PageRecord]:
 
 def parse_pages(shards: Iterable[str]) -> dict[str, PageRecord]:
     records: dict[str, PageRecord] = {}
-    shape = [str, list, str, str, str, list, dict, list, list, list]
-    for shard in shards:
-        for row in _rows(shard):
-            if list(map(type, row)) != shape or not is_generated(row[0]):  # type: ignore[arg-type]
-                continue
-            record = PageRecord(*row)  # type: ignore[arg-type]
-            if (twin := records.get(record.path)) and twin != record:
-                # Both sides of a merge wrote it. Either text is kb's, and neither is up to date.
-                hashes = ["", *twin.hashes, *record.hashes]
-                record = record._replace(hashes=hashes, inputs=[], replies=twin.replies + record.replies)
-            records[record.path] = record
+    for record in chain.from_iterable(map(_page_rows, shards)):
+        if (twin := records.get(record.path)) and twin != record:
+            # Both sides of a merge wrote it. Either text is kb's, and neither is up to date.
+            hashes = ["", *twin.hashes, *record.hashes]
+            record = record._replace(hashes=hashes, inputs=[], replies=twin.replies + record.replies)
+        records[record.path] = record
     return records
+
+
+@lru_cache(maxsize=len(SHARDS))
+def _page_rows(shard: str) -> list[PageRecord]:
+    """One write reads the same records several times: from git, to plan, and to publish."""
+    shape = [str, list, str, str, str, list, dict, list, list, list]
+    rows: list[Any] = _rows(shard)
+    records = (PageRecord(*row) for row in rows if list(map(type, row)) == shape)
+    return [record for record in records if is_generated(record.path)]
 
 
 def compiled_sources(records: Mapping[str, PageRecord]) -> dict[str, list[str]]:

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
-from kb.engines.extractive import article, topics
-from kb.engines.extractive.names import is_acronym
 from kb.engines.model import Brief, Chunk, Draft, Extraction, Pair, Relation
 
 
 class ExtractiveEngine:
+    """Each task imports its own part, because a question needs few of their many patterns."""
+
     def __init__(self, wanted: Sequence[str] = ()) -> None:
         self._wanted = tuple(wanted)
 
     def extract(self, chunk: Chunk) -> Extraction:
+        from kb.engines.extractive import topics
+
         return topics.extract(chunk, self._wanted)
 
     def relate(self, pairs: Sequence[Pair]) -> list[Relation]:
@@ -22,10 +24,14 @@ class ExtractiveEngine:
             from kb.engines.extractive.answer import answer
 
             return answer(brief)
+        from kb.engines.extractive import article
+
         return article.write(brief)
 
 
 def _abbreviates(first: str, second: str) -> bool:
     """Two letters stand for too many things to be sure of."""
+    from kb.engines.extractive.names import is_acronym
+
     short, name = sorted((first, second), key=len)
     return len(short) > 2 and is_acronym(short, name)
