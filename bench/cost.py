@@ -1,5 +1,6 @@
 """What a compile costs in calls, characters and time: python -m bench.cost DATA_DIR"""
 
+import shutil
 import sys
 from collections import Counter
 from pathlib import Path
@@ -32,7 +33,7 @@ def main(data: Path) -> None:
     size = sum(len(file.read_text()) for file in docs.iterdir())
     with scratch_workspace() as root, StandIn(latency=LATENCY) as server:
         env = {"OPENAI_BASE_URL": server.url, "KB_MODEL": "standin"}
-        kb(root, "add", docs)
+        kb(root, "add", *sorted(docs.iterdir()))
         estimate = kb(root, "compile", "--dry-run", env=env).result["estimate"]
         cold = kb(root, "compile", env=env)
         sizes = [request.characters for request in server.requests]
@@ -43,11 +44,15 @@ def main(data: Path) -> None:
         print(f"  tokens: {cold.result['prompt_tokens']:,} in, {cold.result['completion_tokens']:,} out")
         print(f"  --dry-run had estimated: {estimate}")
         print(f"nothing to do: {kb(root, 'compile', env=env).seconds:.2f} s")
-        server.requests.clear()
-        kb(root, "add", extra)
-        kb(root, "compile", env=env)
-        ratio = sum(request.characters for request in server.requests) / len(extra.read_text())
-        print(f"the 21st document: {len(server.requests)} calls, prompts {ratio:.1f} times its size")
+        # A text that several sources share is cited from the first, so a name that sorts first costs more.
+        for name in (extra.name, f"00-{extra.name}"):
+            server.requests.clear()
+            shutil.copy(extra, root / "raw" / name)
+            kb(root, "compile", env=env)
+            ratio = sum(request.characters for request in server.requests) / len(extra.read_text())
+            print(f"adding {name}: {len(server.requests)} calls, prompts {ratio:.1f} times its size")
+            kb(root, "remove", name)
+            kb(root, "compile", env=env)
 
 
 if __name__ == "__main__":

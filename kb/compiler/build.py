@@ -130,6 +130,8 @@ class _Pages:
             else:
                 result.records |= {record.path: record for record in self._old[path]}
         stale = [self._plan.pages[path] for path in result.stale]
+        if self._writer.caller.servers:  # the largest first, so that no long call or repair is left for last
+            stale.sort(key=lambda page: -sum(len(each.passages) + len(each.key) for each in page.holdings))
         for pages in self._writer.each("Writing pages", stale, self._write):
             for written in pages:
                 result.add(written)

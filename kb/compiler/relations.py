@@ -22,6 +22,8 @@ class Relations:
         if self.writer.is_extractive:
             return dict(zip(pairs, self.writer.engine.relate(pairs), strict=True))
         known = self._known(pairs)
+        if self.troubles:  # the earlier pairs are unanswered, and would only be asked twice
+            return known
         unknown = [pair for pair in pairs if pair not in known]
         size = max(1, self.writer.recipe.chunk_tokens // _TOKENS_PER_PAIR)
         batches = [unknown[start : start + size] for start in range(0, len(unknown), size)]

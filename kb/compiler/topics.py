@@ -110,7 +110,9 @@ def _apart_by_meaning(topics: list[Topic], relate: Relate) -> list[Topic]:
         return None if shared else Pair(topic.title, topic.gloss, topic.title, share.gloss)
 
     doubts = [[doubt(topic, share) for _, share in topic.shares] for topic in topics]
-    verdicts = relate(sorted({pair for pairs in doubts for pair in pairs if pair}))
+    # The likely pairs are asked now too, which spares the merge a wave of calls unless a name is divided.
+    likely = [_pair(topics[first], topics[second]) for first, second in _likely_pairs(topics, guess=True)]
+    verdicts = relate(sorted({pair for pairs in doubts for pair in pairs if pair}.union(likely)))
     result = []
     for topic, pairs in zip(topics, doubts, strict=True):
         meanings: dict[str, Topic] = {"": Topic(topic.key, pinned=topic.pinned)}
@@ -126,6 +128,10 @@ def _apart_by_meaning(topics: list[Topic], relate: Relate) -> list[Topic]:
             )
             result.append(meaning)
     return result
+
+
+def _pair(first: Topic, second: Topic) -> Pair:
+    return Pair(first.title, first.gloss, second.title, second.gloss)
 
 
 def _likely_pairs(topics: Sequence[Topic], guess: bool) -> list[tuple[int, int]]:
@@ -159,7 +165,7 @@ def _likely_pairs(topics: Sequence[Topic], guess: bool) -> list[tuple[int, int]]
 def _merged(topics: list[Topic], relate: Relate, lists: TopicSettings, guess: bool) -> list[Topic]:
     apart = {frozenset(map(name_key, pair)) for group in lists.split for pair in combinations(group, 2)}
     likely = [(topics[first], topics[second]) for first, second in _likely_pairs(topics, guess)]
-    asked = [Pair(first.title, first.gloss, second.title, second.gloss) for first, second in likely]
+    asked = [_pair(first, second) for first, second in likely]
     verdicts = relate(asked)
     same: dict[Topic, list[Topic]] = defaultdict(list)
     wholes: dict[Topic, list[Topic]] = defaultdict(list)
