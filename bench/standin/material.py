@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-_PASSAGE = re.compile(r"\[(\d+)\] (\(code\) |\(context\) |- )?(.*)", re.S)
-_KINDS = {"(code) ": "code", "(context) ": "context", "- ": "item", None: "sentence"}
+_PASSAGE = re.compile(r"\[(\d+)\] (\(code\) |\(context\) |\(numbered\) |- )?(.*)", re.S)
+_KINDS = {"(code) ": "code", "(context) ": "context", "(numbered) ": "item", "- ": "item", None: "sentence"}
 _DETAILS = re.compile(r" \((?:by |status: |superseded by |\d{4}|\d\d?[- ]\w+[- ]\d{4}).*\)$")
 
 STOP_WORDS = frozenset(

@@ -91,8 +91,10 @@ def as_result(answered: Answered) -> Answer:
     paragraphs = []
     for block in blocks:
         lines = [_shown(each) + (" (inferred)" if each.inferred else "") for each in block.statements]
-        if block.form in ("list", "steps"):
+        if block.form == "list":
             lines = [f"- {line}" for line in lines]
+        elif block.form == "steps":
+            lines = [f"{number}. {line}" for number, line in enumerate(lines, 1)]
         header = [" | ".join(block.columns)] if block.columns else []
         paragraphs.append((" " if block.form == "paragraph" else "\n").join(header + lines))
     citations = [Citation(note.source, note.quote, note.place) for note in positions]

@@ -30,7 +30,7 @@ def read_page(page: Page) -> ReadPage:
             headings[block.depth] = block.statements[0].text
             continue
         passages = []
-        for statement in block.statements:
+        for step, statement in enumerate(block.statements, 1):
             passage = Passage(
                 id=digest(page.path, statement.text),
                 source=page.path,
@@ -43,6 +43,7 @@ def read_page(page: Page) -> ReadPage:
                 place=f"line {statement.line}",
                 anchor=f"L{statement.line}",
                 start=len(statements),
+                step=step if block.form == "steps" else 0,
             )
             statements.setdefault(passage.id, statement)
             passages.append(passage)

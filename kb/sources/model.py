@@ -24,6 +24,7 @@ class Passage(NamedTuple):
     anchor: str = ""  # for links: "L12", "page=3"
     start: int = 0  # offsets into the source's text
     end: int = 0
+    step: int = 0  # an item's number in a numbered list
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from kb.sources.document import CELL_BORDER, GAP, Block, Document
 from kb.sources.limits import MAX_LABEL_CHARS, MAX_LEAD_IN_CHARS, MAX_PASSAGE_CHARS
 from kb.sources.model import Passage
+from kb.sources.numbering import Numbering
 from kb.sources.sentences import bounded_spans, flatten, join_wraps, sentence_spans
 from kb.text.digest import digest
 from kb.text.printable import shorten
@@ -28,7 +29,9 @@ def make_passages(path: str, document: Document, blocks: list[Block], title: str
     place_lines = [place.line for place in document.places or ()]
     line, counted_to = 1, 0
     number, last_group = -1, None
+    numbering = Numbering(document.text)
     for block in blocks:
+        step = numbering.step(block)
         if block.kind == "heading":
             name = label(flatten(block.marked))
             open_headings = [entry for entry in open_headings if entry[0] < block.number]
@@ -53,8 +56,9 @@ def make_passages(path: str, document: Document, blocks: list[Block], title: str
             seen[headings, text] += 1
             name = digest(path, "\n".join(headings), text, str(seen[headings, text]))
             passages.append(
-                Passage(name, path, block.kind, text, headings, lead_in, number, *where, start, end)
+                Passage(name, path, block.kind, text, headings, lead_in, number, *where, start, end, step)
             )
+            step = 0  # a long item's further sentences
     return tuple(passages)
 
 

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -143,7 +144,11 @@ def test_a_signal_while_the_model_writes(empty, standin, number):
     empty.drop(NOTES)
     standin.fail("hang", "write")
     command = [sys.executable, "-m", "kb", "compile"]
-    with subprocess.Popen(command, cwd=empty.root, stderr=subprocess.PIPE, text=True) as process:
+    # A test run in the background hands down an ignored SIGINT.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, cwd=empty.root, stderr=subprocess.PIPE, text=True, preexec_fn=heed
+    ) as process:
         while not any(each.task == "write" for each in standin.requests):
             assert process.poll() is None
             time.sleep(0.02)
@@ -154,9 +159,13 @@ def test_a_signal_while_the_model_writes(empty, standin, number):
     if number == signal.SIGINT:
         assert process.returncode == 130 and "Interrupted" in said and "Traceback" not in said
     assert empty.pages() == {}
+    sent = {each.user for each in standin.requests}
     standin.requests.clear()
     assert not empty.wiki.compile().failed
-    assert {each.task for each in standin.requests} == {"write"}
+    if number == signal.SIGINT:  # it waits for the calls under way, and keeps their replies
+        assert not sent & {each.user for each in standin.requests}
+    else:
+        assert {each.task for each in standin.requests} == {"write"}
 
 
 def test_a_teammates_commit_is_not_taken_for_the_lost_one(compiled, tmp_path):

@@ -179,3 +179,37 @@ def test_any_mix_of_markup_gives_passages_or_a_refusal(name):
             assert passage.text.strip() and not re.search("[\0-\x08]", passage.text + passage.lead_in), (
                 written
             )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "1. Sound\n   - by boat\n2. Dig\n\nThen:\n\n1. Report\n"),
+        ("a.md", "1. Sound\n   - by boat\n1. Dig\n\nThen:\n\n1. Report\n"),
+        ("a.md", "> 1) Sound\n>    - by boat\n> 2) Dig\n\nThen:\n\n1. Report\n"),
+        ("a.txt", "1. Sound\n   - by boat\n2. Dig\n\nThen:\n\n1. Report\n"),
+        ("a.rst", "#. Sound\n\n   - by boat\n\n#. Dig\n\nThen:\n\n#. Report\n"),
+        ("a.html", "<ol><li><p>Sound<ul><li>by boat</ul><li>Dig</ol><p>Then:<ol><li>Report</ol>"),
+    ],
+)
+def test_items_keep_their_numbers(name, text):
+    assert [(each.step, each.text, each.lead_in) for each in read(text, name).passages] == [
+        (1, "Sound", ""),
+        (0, "by boat", "" if name == "a.txt" else "Sound"),
+        (2, "Dig", ""),
+        (0, "Then:", ""),
+        (1, "Report", "Then:"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "steps"),
+    [
+        ("a.html", '<ol start="9"><li>Sound<li><li>Dig</ol>', [9, 11]),
+        ("a.html", "<ol reversed><li>Sound<li>Dig</ol>", [0, 0]),
+        ("a.md", "1. Run\n\n   ```\n   dig\n   ```\n\n1. Stop\n", [1, 0, 2]),
+        ("a.txt", "1. Sound\n2. Dig\n1. Report\n", [1, 2, 1]),
+    ],
+)
+def test_numbers_are_those_a_reader_of_the_source_sees(name, text, steps):
+    assert [each.step for each in read(text, name).passages] == steps

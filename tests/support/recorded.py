@@ -42,5 +42,6 @@ def play(request):
         }
     if request.task == "entail":
         return None
-    numbers = {text: int(number) for number, text in _PASSAGE.findall(request.user)}
+    prompt = request.user.replace("] (numbered) ", "] - ")
+    numbers = {text: int(number) for number, text in _PASSAGE.findall(prompt)}
     return translate(recorded["replies"][subject(request.task, request.user)], numbers)

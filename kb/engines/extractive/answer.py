@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from math import fsum
 
+from kb.engines.extractive.layout import list_form
 from kb.engines.model import Brief, Draft
-from kb.pages.model import CELL_SEPARATOR, Block, Form, Statement
+from kb.pages.model import CELL_SEPARATOR, Block, Statement
 from kb.sources.model import Passage
 from kb.text.words import UNSPACED, fold, terms
 
@@ -16,7 +17,6 @@ _NEARLY = 0.5  # of the best match
 _ADDS = 0.15  # of the best match, in words that the answer lacks so far
 _LEADING = 3
 _NAME = re.compile(r"(?<=\s)[A-Z]\w+")
-_FORMS: dict[str, Form] = {"item": "list", "row": "table", "code": "code"}
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(rf"[\u3400-\u9fff]{{2,}}|[\u30a1-\u30fa\u30fc]{{2,}}|[^\W_{UNSPACED}]{{2,}}[+#]*")
 
@@ -113,12 +113,15 @@ def _blocks(brief: Brief, chosen: list[Passage]) -> tuple[Block, ...]:
     ordered = sorted(chosen, key=lambda each: (places.index(_place(each)), each.start))
     blocks = []
     for (_, kind, lead_in), group in groupby(ordered, lambda each: (_place(each), each.kind, each.lead_in)):
-        statements = tuple(_statement(brief, passage) for passage in group)
+        run = list(group)
+        statements = tuple(_statement(brief, passage) for passage in run)
         if kind == "code":
             blocks += [Block("code", (each,), language=lead_in) for each in statements]
+        elif kind == "item":
+            blocks.append(Block(list_form(run), statements))
         else:
             columns = tuple(lead_in.split(CELL_SEPARATOR)) if kind == "row" and lead_in else ()
-            blocks.append(Block(_FORMS.get(kind, "paragraph"), statements, columns))
+            blocks.append(Block("table" if kind == "row" else "paragraph", statements, columns))
     return tuple(blocks)
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from kb.engines.extractive.names import key_of, unqualified
 from kb.engines.extractive.threads import is_opening
-from kb.pages.model import CELL_SEPARATOR, Block, Statement, heading
+from kb.pages.model import CELL_SEPARATOR, Block, Form, Statement, heading
 from kb.sources.model import Passage
 
 _DEEPEST = 4
@@ -47,13 +47,19 @@ def _below(headings: tuple[str, ...], own: tuple[str, ...]) -> tuple[str, ...]:
 
 def blocks(passages: Sequence[Passage]) -> Iterator[Block]:
     for (kind, _, lead_in), group in groupby(passages, key=_block_of):
-        statements = tuple(map(quote, group))
+        run = list(group)
+        statements = tuple(map(quote, run))
         if kind == "code":
             yield from (Block("code", (each,), language=lead_in) for each in statements)
         elif kind == "row" and lead_in:
             yield Block("table", statements, columns=tuple(lead_in.split(CELL_SEPARATOR)))
         else:
-            yield Block("paragraph" if kind == "sentence" else "list", statements)
+            yield Block("paragraph" if kind == "sentence" else list_form(run), statements)
+
+
+def list_form(items: Sequence[Passage]) -> Form:
+    """A page numbers from 1, so only a list that keeps its source's numbers is numbered."""
+    return "steps" if all(item.step == n for n, item in enumerate(items, 1)) and len(items) > 1 else "list"
 
 
 def _block_of(passage: Passage) -> tuple[str, tuple[str, int], str]:

@@ -1,6 +1,7 @@
 """From an HTML tree to headings, paragraphs, lists, tables and code."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
@@ -55,6 +56,7 @@ class _Walk:
         self._writer = writer
         self._pending: list[str] = []  # inline markdown of the block being read
         self._list_depth = -1
+        self._step = 0  # the number that the next item is written with
         self._in_line = False  # inside a cell or heading, where blocks only part words
 
     def visit(self, element: Any, depth: int) -> None:
@@ -80,12 +82,18 @@ class _Walk:
             is_list = tag in ("ul", "ol", "dd")
             self._list_depth += is_list
             self._text(element.text)
+            steps = _steps(element)
             for child in element:
+                if child.tag == "li":
+                    self.flush()
+                    self._step = next(steps, 0)
                 self.visit(child, depth + 1)
                 self._text(child.tail)
             if is_block:
                 self.flush()
             self._list_depth -= is_list
+            if tag == "li":
+                self._step = 0
 
     def flush(self) -> None:
         if self._in_line:
@@ -93,7 +101,9 @@ class _Walk:
             return
         text, self._pending = join_wraps("".join(self._pending)).replace("\0", ""), []
         if self._list_depth >= 0:
-            self._writer.item(text, self._list_depth)
+            self._writer.item(text, self._list_depth, self._step)
+            if text.strip():
+                self._step = 0
         else:
             self._writer.paragraph(text)
 
@@ -158,6 +168,13 @@ class _Walk:
         if first and len(rows) > 2 and len(rows[0]) == 1:
             self._writer.paragraph(rows.pop(0)[0])
         self._writer.table(rows[0] if first else [], [Row(cells) for cells in rows[first:]])
+
+
+def _steps(element: Any) -> Iterator[int]:
+    """The numbers of a list's items, if it has plain rising ones."""
+    if element.tag == "ol" and element.get("reversed") is None and element.get("type", "1") == "1":
+        start = element.get("start", "")
+        yield from range(int(start) if re.fullmatch("[0-9]{1,3}", start) else 1, 1000)
 
 
 def _holds_data(table: Any) -> bool:

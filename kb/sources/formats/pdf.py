@@ -14,7 +14,7 @@ from kb.sources.formats.writer import Row, Writer, escape
 from kb.sources.limits import UnreadableSource
 from kb.sources.sentences import flatten
 
-_BULLET = re.compile(r"[•●◦▪■‣・\uf0b7\uf0a7] ?|[-–*] |\(?\d{1,2}[.)] ")
+_BULLET = re.compile(r"[•●◦▪■‣・\uf0b7\uf0a7] ?|[-–*] |\(?(\d{1,2})[.)] ")
 _LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")  # and the radicals that stand in for kanji
 _ENDS_SENTENCE = re.compile(r"[.!?:。！？][\"”')」]?$")
 _COMPOUND_STARTS = ("self", "non", "well", "cross", "half", "high", "low", "long", "short", "third")
@@ -77,7 +77,7 @@ def _write(writer: Writer, lines: list[Line], body_size: float) -> None:
         if first.size in larger and len(whole) < 200 and not whole.endswith((".", "。")):
             writer.heading(larger.index(first.size) + 1, _markdown(whole))
         elif bullet := _BULLET.match(whole):
-            writer.item(_markdown(whole[bullet.end() :]))
+            writer.item(_markdown(whole[bullet.end() :]), step=int(bullet[1] or 0))
         else:
             # One line of markdown a page, so that a sentence may run over the page's end.
             for page, group in groupby(zip(block, texts, strict=True), key=lambda pair: pair[0].page):

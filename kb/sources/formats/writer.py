@@ -37,7 +37,7 @@ class Writer:
         self._places: list[Place] = []
         self._length = 0
         self._secrets = 0
-        self._depth = -1  # of the list item written last
+        self._indents: list[int] = []  # of the text of each open list item
 
     def place(self, label: str, anchor: str = "") -> None:
         """Name where the next lines come from."""
@@ -54,11 +54,12 @@ class Writer:
     def continue_paragraph(self, markdown: str) -> None:
         self._add(_line(markdown))
 
-    def item(self, markdown: str, depth: int = 0) -> None:
+    def item(self, markdown: str, depth: int = 0, step: int = 0) -> None:
         if line := _line(markdown):
-            depth = min(depth, self._depth + 1, 20)
-            self.markdown("  " * depth + "- " + line)
-            self._depth = depth
+            parents = self._indents[: min(depth, 20)]
+            marker = " " * max(parents, default=0) + (f"{step}. " if step else "- ")
+            self.markdown(marker + line)
+            self._indents = [*parents, len(marker)]
 
     def code(self, text: str, language: str = "") -> None:
         if text.strip():
@@ -89,7 +90,7 @@ class Writer:
     def markdown(self, text: str) -> None:
         if self._lines:
             self._add("")
-        self._depth = -1
+        self._indents = []
         for line in re.split(r"\r\n?|\n", without_colours(text)):
             self._add(line)
 
