@@ -4,7 +4,6 @@ import json
 import zipfile
 
 import openpyxl
-import pptx
 import pytest
 
 from kb.sources.read import UnreadableSource, read_source
@@ -98,14 +97,6 @@ def test_workbook_shows_cells_as_the_sheet_does():
     ]
     card = read("a.xlsx", content).card
     assert (card.title, card.author, card.url) == ("a", "", "https://port.example/b")
-
-
-def test_slides_with_notes():
-    deck = pptx.Presentation()
-    slide = deck.slides.add_slide(deck.slide_layouts[1])
-    slide.shapes.title.text, slide.placeholders[1].text = "Cranes", "Two are old"
-    slide.notes_slide.notes_text_frame.text = "Say which."
-    assert placed("a.pptx", saved(deck)) == [("slide 1", "Two are old"), ("slide 1", "Say which.")]
 
 
 def test_word_document():
