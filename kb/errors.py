@@ -30,3 +30,7 @@ class MissingExtra(UsageError):
         super().__init__(
             f"{feature} needs the '{extra}' extra. In a checkout of kb, run: pip install '.[{extra}]'"
         )
+
+
+def bug_message(error: BaseException) -> str:
+    return f"This is a bug in kb: {type(error).__name__}: {error}. `kb --debug …` shows where."

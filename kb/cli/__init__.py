@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from kb.cli.common import Options, fail
-from kb.errors import KbError
+from kb.errors import KbError, bug_message
 from kb.version import VERSION
 
 # For each task, its commands and the module that holds each.
@@ -88,6 +88,10 @@ def cli(context: click.Context, folder: Path, model: str, debug: bool) -> None:
     Exit status: 0 done; 1 errors found or work failed; 2 wrong usage or settings; 3 refused by a guard.
     """
     context.obj = Options(folder, model)
+    if debug:
+        import logging
+
+        logging.getLogger("kb").setLevel(logging.DEBUG)
 
 
 def main() -> None:
@@ -127,5 +131,5 @@ def _report(error: BaseException, as_json: bool) -> int:
         where = f" ({error.filename})" if error.filename else ""
         fail(f"{error.strerror or error}{where}. Mend that, then run the command again.", as_json)
     else:
-        fail(f"This is a bug in kb: {type(error).__name__}: {error}. `kb --debug …` shows where.", as_json)
+        fail(bug_message(error), as_json)
     return 1

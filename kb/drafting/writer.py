@@ -115,9 +115,15 @@ class Writer:
                 results.append(work(item))
             report(len(results))
             return results
+        baton = self.caller.baton
+
+        def in_turn(item: Item) -> T:
+            with baton.held():
+                return work(item)
+
         # Twice the calls in flight, so that checking one reply never leaves the server idle.
-        with ThreadPoolExecutor(2 * self.settings.model.concurrency) as pool:
-            futures = [pool.submit(work, item) for item in items]
+        with baton.put_down(), ThreadPoolExecutor(2 * self.settings.model.concurrency) as pool:
+            futures = [pool.submit(in_turn, item) for item in items]
             try:
                 report(0)
                 for done, future in enumerate(as_completed(futures), 1):
@@ -184,7 +190,8 @@ class Writer:
         key = digest(task, model, *texts, length=20)
         verdicts = (self.caller.recall(key) or {}).get("verdicts")
         if not isinstance(verdicts, list) or len(verdicts) not in (len(texts), len(texts) // 2):
-            verdicts = list(judge())
+            with self.caller.baton.put_down():
+                verdicts = list(judge())
             self.caller.remember(key, task, {"verdicts": verdicts}, model)
         return verdicts
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from kb.engines.baton import Baton
 from kb.engines.exchange import BadReply, Pending, Prompt, Reply, TokenCapReached, TooLong
 from kb.engines.recipe import Recipe
 from kb.engines.store import ReplyStore
@@ -59,6 +60,7 @@ class Caller:
         self.store = store
         self.servers = servers
         self.usage = Usage()
+        self.baton = Baton()
         self.unanswered: dict[str, Unanswered] = {}
         # Why a fresh run had to make do with the published reply.
         self.not_refreshed: list[str] = []
@@ -87,15 +89,13 @@ class Caller:
     def ask(self, prompt: Prompt, parse: Callable[[Reply], T], model: str = "") -> T:
         model = model or self.recipe.model
         key = self.key(prompt, model)
+        if stored := self._stored(key, parse):
+            return stored[0]
         with self._turn:
             asking = self._asking[key]
-        with asking:  # identical prompts share one call
-            reply = self.recall(key)
-            if reply == SPLIT:
-                raise TooLong("the reply was too long")
-            if reply is not None:
-                with suppress(BadReply):  # a damaged file: ask again
-                    return parse(reply)
+        with self.baton.put_down(), asking:  # identical prompts share one call
+            if stored := self._stored(key, parse):
+                return stored[0]
             if model not in self.servers:
                 self.unanswered[key] = Unanswered(prompt, parse)
                 raise Pending("waits for a reply")
@@ -110,6 +110,15 @@ class Caller:
                 return parse(published or {})
             self.remember(key, prompt.task, reply, model)
             return parsed
+
+    def _stored(self, key: str, parse: Callable[[Reply], T]) -> tuple[T] | None:
+        reply = self.recall(key)
+        if reply == SPLIT:
+            raise TooLong("the reply was too long")
+        if reply is not None:
+            with suppress(BadReply):  # a damaged file: ask again
+                return (parse(reply),)
+        return None
 
     def recall(self, key: str) -> Reply | None:
         reply = self.store.get(key)

@@ -75,8 +75,12 @@ def fixes(reply: Reply, passages: Sequence[Passage]) -> dict[int, Statement]:
 
 
 def as_prose(statement: Statement) -> Statement:
-    text = one_line(_NUMBERS_IN_TEXT.sub("", one_line(statement.text.removesuffix("\\n")))).removeprefix("- ")
-    return Statement(re.sub(r" ([.。])$", r"\1", text), statement.cites, statement.inferred)
+    text = one_line(statement.text.removesuffix("\\n"))
+    if "[" in text:
+        text = one_line(_NUMBERS_IN_TEXT.sub("", text))
+    if text.endswith((" .", " 。")):
+        text = text[:-2] + text[-1]
+    return Statement(text.removeprefix("- "), statement.cites, statement.inferred)
 
 
 def _blocks(item: Reply, passages: Sequence[Passage]) -> list[Block]:

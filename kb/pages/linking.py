@@ -29,12 +29,13 @@ def insert_links(blocks: Sequence[Block], targets: Mapping[str, str]) -> tuple[B
         if tokens := _tokens(name):
             names[_root(tokens[0])].append((tokens, targets[name]))
     linked: set[str] = set()
+    linkable = len(set(targets.values()))
     result = []
     for block in blocks:
         statements = []
         for statement in block.statements:
             links = []
-            if names and block.form not in ("heading", "code") and not statement.attribution:
+            if len(linked) < linkable and block.form not in ("heading", "code") and not statement.attribution:
                 for link in _mentions(statement.text, names):
                     if link.target not in linked:
                         linked.add(link.target)
@@ -47,6 +48,8 @@ def insert_links(blocks: Sequence[Block], targets: Mapping[str, str]) -> tuple[B
 
 def _mentions(text: str, names: _Names) -> Iterator[Link]:
     """In reading order. Where two overlap, the longer wins."""
+    if names.keys().isdisjoint(map(_root, _TOKEN.findall(text))):
+        return
     tokens = list(_TOKEN.finditer(text))
     found = []
     for index, token in enumerate(tokens):

@@ -14,8 +14,9 @@ TRANSLATION = "translation:"
 MISSING = "Not in the sources:"
 
 CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)([^\n]+?)(?<!`)\1(?!`)")
+_MAY_BE_ACTIVE = re.compile(r"[\\`\[~$*_<&%=#^]")
 _ACTIVE = re.compile(
-    r"""(?=[\\`\[~$*_<&%=#^])(?:
+    rf"""(?={_MAY_BE_ACTIVE.pattern})(?:
       [`\[~$]
     | \\(?![^\W_]|\ .)
     | (?<!\ )\* | \*(?!\ .)
@@ -40,6 +41,8 @@ def code_spans(text: str) -> list[tuple[int, int]]:
 
 def escape(text: str) -> str:
     """Text with its code spans, on one line."""
+    if text.isprintable() and not _MAY_BE_ACTIVE.search(text):
+        return text
     text = printable(text)
     pieces, position = [], 0
     for start, end in code_spans(text):

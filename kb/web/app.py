@@ -11,6 +11,7 @@ from kb.errors import KbError, UsageError
 from kb.sources.limits import UnreadableSource
 from kb.web.addresses import Addresses
 from kb.web.asking import Question, Questions, answer_article
+from kb.web.failures import explain
 from kb.web.health import Reports, Values, history, saved_results
 from kb.web.jobs import Job, Jobs
 from kb.web.reader import Reader, templates
@@ -36,8 +37,7 @@ def create_app(site: Site, host: str) -> Flask:
     if not site.read_only:
         app.route("/ask", methods=["GET", "POST"])(views.ask)
         app.route("/ask/<name>", methods=["GET", "POST"])(views.answer)
-    for kind in (HTTPException, KbError):
-        app.register_error_handler(kind, views.problem)
+    app.register_error_handler(Exception, views.problem)
     return app
 
 
@@ -126,7 +126,11 @@ class _Views:
         if isinstance(error, HTTPException):
             status, title, message = error.code or 500, error.name, error.description
         else:
-            status, title, message = 400 if isinstance(error, UsageError) else 500, "That failed", str(error)
+            status, title, message = (
+                400 if isinstance(error, UsageError) else 500,
+                "That failed",
+                explain(error),
+            )
         if status == 403:  # the asker may be another site, which is to learn nothing
             return message or "", status, {"Content-Type": "text/plain; charset=utf-8"}
         # Loading a failed form's page again would send the form again.

@@ -1,12 +1,11 @@
 """Work that may outlast a request."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from kb.errors import KbError
+from kb.web.failures import explain
 from kb.workspace.listener import Listener
 
 T = TypeVar("T")
@@ -42,11 +41,8 @@ class Job(Listener, Generic[T]):
     def _run(self, work: Callable[[Listener], T]) -> None:
         try:
             self.result = work(self)
-        except (KbError, OSError) as error:
-            self.error = str(error)
         except Exception as error:  # nothing above this thread would tell the reader
-            logging.getLogger(__name__).exception("The work failed")
-            self.error = f"This is a bug in kb: {type(error).__name__}: {error}"
+            self.error = explain(error)
         self.ended = time.monotonic()
 
 

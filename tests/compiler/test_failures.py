@@ -1,5 +1,7 @@
 """A failure costs fluency or time, never a fact or a paid call, and never looks like success."""
 
+import threading
+
 import pytest
 
 from kb import KbError
@@ -99,3 +101,16 @@ def test_an_unreadable_file_is_named_and_the_rest_compiles(empty):
         (failure,) = empty.wiki.compile().failed
         assert failure.startswith("raw/broken.pdf: ")
     assert "40 tonnes" in empty.read(CRANE)
+
+
+def test_pages_are_asked_for_together(empty, standin):
+    together = threading.Barrier(3, timeout=60)
+    waiting = iter(range(together.parties))
+
+    def script(request):
+        if request.task == "write" and next(waiting, None) is not None:
+            together.wait()
+
+    standin.script = script
+    empty.drop(NOTES)
+    assert not empty.wiki.compile().failed and not together.broken

@@ -153,19 +153,16 @@ def test_a_signal_while_the_model_writes(empty, standin, number):
             assert process.poll() is None
             time.sleep(0.02)
         process.send_signal(number)
-        time.sleep(0.1)
-        standin.heal()
-        said = process.communicate()[1]
+        try:
+            said = process.communicate(timeout=120)[1]  # without waiting for the server
+        finally:
+            standin.heal()
     if number == signal.SIGINT:
         assert process.returncode == 130 and "Interrupted" in said and "Traceback" not in said
     assert empty.pages() == {}
-    sent = {each.user for each in standin.requests}
     standin.requests.clear()
     assert not empty.wiki.compile().failed
-    if number == signal.SIGINT:  # it waits for the calls under way, and keeps their replies
-        assert not sent & {each.user for each in standin.requests}
-    else:
-        assert {each.task for each in standin.requests} == {"write"}
+    assert {each.task for each in standin.requests} == {"write"}
 
 
 def test_a_teammates_commit_is_not_taken_for_the_lost_one(compiled, tmp_path):

@@ -1,3 +1,4 @@
+import logging
 import re
 import shutil
 import time
@@ -149,3 +150,18 @@ def test_a_port_in_use_is_explained(empty, serve):
     port = serve(empty).rstrip("/").rpartition(":")[2]
     run = empty.kb("serve", "--port", port)
     assert run.status == 2 and "--port" in run.err
+
+
+@pytest.mark.parametrize(("level", "traced"), [(logging.WARNING, False), (logging.DEBUG, True)])
+def test_a_bug_shows_its_traceback_only_when_debugging(compiled, visit, monkeypatch, caplog, level, traced):
+    monkeypatch.setattr("kb.web.reader.Reader.page", lambda *_: 1 / 0)
+    caplog.set_level(level, "kb")
+    reply = visit(compiled).get(f"/{CRANE}")
+    assert reply.status_code == 500 and "This is a bug in kb: ZeroDivisionError" in reply.text
+    assert "--debug" in caplog.text and ("Traceback" in caplog.text) == traced
+
+
+def test_a_source_keeps_the_numbers_of_its_steps(empty, visit):
+    empty.write("raw/work.md", "# Dredging\n\n3. Sound the bed.\n   - Use the launch.\n4. Dig on the ebb.\n")
+    empty.wiki.compile()
+    assert re.findall(r'<li class="step" value="(\d)"', visit(empty).text("/raw/work.md")) == ["3", "4"]
