@@ -37,12 +37,14 @@ def write_round(session: Session, prepare: Callable[[], Update]) -> Write:
         now, rebuilt = make_room(session)
         update = prepare()
         update.is_round = True
-        count = publish(session, update).rounds
         limit, paths = now.limit.max_rounds, sorted(update.texts)
+        blocks = session.settings.guard.on_limit == "block"
+        update.forces_rebuild = now.rounds.count + 1 >= limit and not blocks
+        count = publish(session, update).rounds
         if count < limit:
             return Write(paths, count, limit, rebuilt)
         due = f"{count} of {limit} rounds are used"
-        if session.settings.guard.on_limit == "block":
+        if blocks:
             session.notify(f"{due}. Further writes are refused until `kb rebuild`.")
             return Write(paths, count, limit)
         failed = _forced_rebuild(session, due)

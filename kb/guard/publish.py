@@ -38,6 +38,7 @@ class Update:
     files: dict[str, str | bytes | None] = field(default_factory=dict)  # all else that changes
     as_they_are: Collection[str] = ()
     is_round: bool = False
+    forces_rebuild: bool = False  # so earlier edits are committed first, and the log has the rounds in order
     trailers: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -73,7 +74,7 @@ def publish(workspace: Workspace, update: Update, rounds: Rounds | None = None) 
     kept = [*update.as_they_are, *_inputs_as_they_are(workspace)]
     if workspace.git.unfinished():
         kept += settle_merge(workspace, dropped, files)
-    elif _overwrites_edits(rounds, {*pages, *files}):
+    elif _overwrites_edits(rounds, {*pages, *files}) or (update.forces_rebuild and rounds.uncommitted):
         rounds = commit_outside_edits(workspace, rounds)
     if update.is_rebuild:  # a page that is right on disk may be wrong in the last commit
         kept += [path for path in rounds.dirty if is_generated(path) or is_index(path)]

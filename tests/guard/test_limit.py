@@ -25,6 +25,17 @@ def test_the_write_that_reaches_the_limit_rebuilds(compiled):
     assert compiled.wiki.rebuild(if_due=True).commit is None
 
 
+def test_an_uncommitted_edit_enters_the_log_before_the_write_that_reaches_the_limit(compiled):
+    compiled.configure("[guard]\nmax_rounds = 2\n")
+    compiled.change("wiki/sources/crane.md", "# Harbour crane", "# The crane")
+    assert compiled.wiki.query(QUESTIONS[2], file=True).rebuilt
+    assert subjects(compiled, 3) == [
+        "Kb-Op: outside-edit Kb-Round: 1",
+        "Kb-Op: file Kb-Round: 2",
+        "Kb-Op: rebuild Kb-Round: 0",
+    ]
+
+
 def test_block_refuses_writes_until_a_rebuild(compiled):
     compiled.configure('[guard]\nmax_rounds = 1\non_limit = "block"\n')
     assert not compiled.wiki.query(QUESTIONS[0], file=True).rebuilt

@@ -41,3 +41,15 @@ def test_stray_words_in_code_support_no_prose(empty):
     empty.drop({"rules.md": RULES})
     empty.write("draft.md", "The ferry berth is a free pontoon.\n")
     assert empty.kb("verify", "draft.md").status == 1
+
+
+def test_a_superseded_source_adds_only_its_own_answer(empty):
+    old = "The crane lifts 25 tonnes. The crane is badly worn. A new ring is advised."
+    empty.write("raw/old.md", f"---\nstatus: superseded\n---\n# First survey\n\n{old}\n")
+    empty.write("raw/new.md", "# Second survey\n\nThe crane lifts 40 tonnes.\n")
+    empty.wiki.compile()
+    answer = empty.wiki.query("What does the crane lift?")
+    assert [each.quote for each in answer.citations] == [
+        "The crane lifts 40 tonnes.",
+        "The crane lifts 25 tonnes.",
+    ]

@@ -41,11 +41,23 @@ def _relevant(brief: Brief, weights: Mapping[str, float]) -> Iterator[Passage]:
         own = weights.keys() & terms(passage.text)
         if leading and passage.kind == "field" and not own:
             continue
+        # Beside a current source, an old one is there only to show that it said otherwise.
+        if (
+            leading
+            and worth < best
+            and _is_superseded(brief, passage)
+            and not _is_superseded(brief, leading[0])
+        ):
+            continue
         adds = fsum(weights[term] for term in own - covered) >= _ADDS * best
         if not leading or (own and worth >= _NEARLY * best) or adds or _goes_on(brief, passage, leading):
             leading = [*leading, passage][:_LEADING]
             covered |= found
             yield passage
+
+
+def _is_superseded(brief: Brief, passage: Passage) -> bool:
+    return passage.source in brief.cards and brief.cards[passage.source].superseded
 
 
 def _goes_on(brief: Brief, passage: Passage, leading: list[Passage]) -> bool:
