@@ -70,6 +70,13 @@ class Question:
                 score += _RELEVANCE * window.relevance + _SIMILARITY * window.similarity
                 yield Scored(score * standing(window.superseded), passage, window.title)
 
+    def share(self, text: str) -> float:
+        """How much of the question the text holds, from 0 to 1."""
+        held = term_set(text)
+        return sum(weight for term, weight in self.weights.items() if term in held) / sum(
+            self.weights.values()
+        )
+
     def rest(self, scored: Scored) -> "Question":
         """What is still asked once this passage is known."""
         known = term_set(scored.passage.text) | term_set(scored.title)

@@ -19,6 +19,10 @@ _STATEMENTS = 12
 _ANSWERS = 2
 _SECTIONS = 3
 _SECTION_SOURCES = 5
+_OPENING = 2  # passages
+_ALL_THAT_IS_ASKED = 0.7  # of the question, in a heading
+_DEFINES = 1.01  # such a section's opening comes just before the best match
+_INTRODUCED = 8  # passages
 _BRIDGES = 2  # how many of the best passages are followed to a second hop
 # What is left of a score after each kind of step.
 _BY_FOOTNOTE = 0.9
@@ -54,7 +58,7 @@ def retrieve(index: Index, question: str, max_tokens: int, answers: bool = True)
         )
         extra = (raw for each in filed[:_STATEMENTS] for raw in _cited(index, each))
         ranked = best_first([*ranked, *(raw for raw in extra if raw.passage.id not in known)])
-    passages = _within(_with_antecedents(index, ranked), max_tokens)
+    passages = _within(_with_companions(index, ranked), max_tokens)
     texts = {passage.text for passage in passages}
     helpful = (each for each, found in cited if any(raw.passage.text in texts for raw in found))
     return Retrieved(passages, _topics(each.passage for each in helpful), dict(asked.weights))
@@ -109,8 +113,11 @@ def _named_sections(index: Index, question: Question, ranked: Sequence[Scored]) 
         found = (window for window in index.windows(index.question(heading)) if window.passages)
         paths = dict.fromkeys(each.passages[0].source for each in found if name(each.passages[0]) == heading)
         for source in filter(None, map(index.source, list(paths)[:_SECTION_SOURCES])):
-            for opening in [each for each in source.passages if name(each) == heading][:1]:
-                yield Scored(ranked[0].score * _BY_NAME, opening, source.card.title)
+            section = [each for each in source.passages if name(each) == heading]
+            opening = [each for each in section[:_OPENING] if each.block == section[0].block]
+            is_all = question.share(heading) >= _ALL_THAT_IS_ASKED
+            score = ranked[0].score * (_DEFINES * standing(source.card.superseded) if is_all else _BY_NAME)
+            yield from (Scored(score, each, source.card.title) for each in opening[: None if is_all else 1])
 
 
 def _beyond(question: Question, bridge: Scored, windows: Sequence[Window], share: float) -> list[Scored]:
@@ -134,13 +141,17 @@ def _cited(index: Index, statement: Scored) -> Iterator[Scored]:
                     )
 
 
-def _with_antecedents(index: Index, ranked: Iterable[Scored]) -> Iterator[Passage]:
+def _with_companions(index: Index, ranked: Iterable[Scored]) -> Iterator[Passage]:
+    """What a passage is incomplete without: the one that "it" refers to, or what follows its colon."""
     for _, passage, _ in ranked:
         yield passage
-        if refers_back(passage.text) and (source := index.source(passage.source)):
+        leans = refers_back(passage.text)
+        if (leans or passage.introduces) and (source := index.source(passage.source)):
             position = source.passages.index(passage)
-            if position and source.passages[position - 1].block == passage.block:
+            if leans and position and source.passages[position - 1].block == passage.block:
                 yield source.passages[position - 1]
+            following = source.passages[position + 1 : position + 1 + _INTRODUCED]
+            yield from (each for each in following if each.is_introduced_by(passage))
 
 
 def _within(passages: Iterable[Passage], max_tokens: int) -> tuple[Passage, ...]:

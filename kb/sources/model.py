@@ -26,6 +26,14 @@ class Passage(NamedTuple):
     end: int = 0
     step: int = 0  # an item's number in a numbered list
 
+    @property
+    def introduces(self) -> bool:
+        return self.kind in ("sentence", "item") and self.text.endswith((":", "："))
+
+    def is_introduced_by(self, other: "Passage") -> bool:
+        follows = (self.source, self.headings, self.block) == (other.source, other.headings, other.block + 1)
+        return follows and other.introduces and self.kind != "sentence"
+
 
 @dataclass(frozen=True, slots=True)
 class Card:

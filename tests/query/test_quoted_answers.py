@@ -53,3 +53,14 @@ def test_a_superseded_source_adds_only_its_own_answer(empty):
         "The crane lifts 40 tonnes.",
         "The crane lifts 25 tonnes.",
     ]
+
+
+def test_a_question_that_only_names_a_section_gets_its_opening_and_what_that_introduces(empty):
+    empty.write(
+        "raw/work.md",
+        "# Channel upkeep\n\n## Costs\n\nA dredging campaign costs less than a dredging campaign once did.\n\n"
+        "## Dredging campaigns\n\nEach one has two steps:\n\n1. Sound the bed.\n2. Dig on the ebb.\n",
+    )
+    empty.wiki.compile()
+    lines = empty.wiki.query("What is a dredging campaign?").answer.splitlines()
+    assert "Each one has two steps:" in lines[0] and lines[1:3] == ["1. Sound the bed.", "2. Dig on the ebb."]

@@ -31,27 +31,28 @@ def answer(brief: Brief) -> Draft:
 
 def _relevant(brief: Brief, weights: Mapping[str, float]) -> Iterator[Passage]:
     """Room is no reason to say more. A passage must match nearly as well as the best, or go on from one."""
-    leading: list[Passage] = []
     best = 0.0
     covered: set[str] = set()
+    taken: list[Passage] = []
     for passage in brief.passages:
         found = _found(brief, [passage], weights)
         worth = fsum(weights[term] for term in found)
         best = max(best, worth)
         own = weights.keys() & terms(passage.text)
-        if leading and passage.kind == "field" and not own:
+        if taken and passage.kind == "field" and not own:
             continue
         # Beside a current source, an old one is there only to show that it said otherwise.
-        if (
-            leading
-            and worth < best
-            and _is_superseded(brief, passage)
-            and not _is_superseded(brief, leading[0])
-        ):
+        is_outdated = taken and _is_superseded(brief, passage) and not _is_superseded(brief, taken[0])
+        if is_outdated and (worth < best or any(each.source == passage.source for each in taken)):
             continue
         adds = fsum(weights[term] for term in own - covered) >= _ADDS * best
-        if not leading or (own and worth >= _NEARLY * best) or adds or _goes_on(brief, passage, leading):
-            leading = [*leading, passage][:_LEADING]
+        if (
+            not taken
+            or (own and worth >= _NEARLY * best)
+            or adds
+            or _goes_on(brief, passage, taken[:_LEADING])
+        ):
+            taken.append(passage)
             covered |= found
             yield passage
 
@@ -61,11 +62,12 @@ def _is_superseded(brief: Brief, passage: Passage) -> bool:
 
 
 def _goes_on(brief: Brief, passage: Passage, leading: list[Passage]) -> bool:
-    """Whether it shares a paragraph with one of the best passages, or is from a source that one names."""
+    """Whether one of the best passages shares its paragraph, introduces it, or names its source."""
     card = brief.cards.get(passage.source)
     name = set(terms(card.title.partition(" (")[0])) if card else set()
     return any(
         _place(each) == _place(passage)
+        or passage.is_introduced_by(each)
         or (each.source != passage.source and name and name <= set(terms(each.text)) and not passage.block)
         for each in leading
     )
@@ -75,14 +77,14 @@ def _fitting(brief: Brief, passages: Iterable[Passage]) -> list[Passage]:
     chosen: list[Passage] = []
     room = _MAX_CHARS + 1
     for passage in passages:
-        title = _attribution(brief, passage)
+        title = _attribution(brief, passage, chosen)
         size = len(passage.text) + (len(title) + len("“” — ") if title else 0)
         if size < room or not chosen:
             chosen.append(passage)
             room -= size + 1
     # A sentence that only introduces something goes with it, or not at all.
-    shown = {(each.source, each.block - 1) for each in chosen if each.kind in ("code", "row")}
-    return [each for each in chosen if not each.text.endswith((":", "：")) or _place(each) in shown] or chosen
+    whole = [each for each in chosen if not each.introduces or any(p.is_introduced_by(each) for p in chosen)]
+    return whole or chosen
 
 
 def _found(brief: Brief, passages: Iterable[Passage], wanted: Iterable[str]) -> set[str]:
@@ -121,12 +123,15 @@ def _words_of(question: str, absent: set[str]) -> str:
 
 def _blocks(brief: Brief, chosen: list[Passage]) -> tuple[Block, ...]:
     """The best paragraph first, and each in its own order, so that "it" follows what it stands for."""
-    places = list(dict.fromkeys(map(_place, chosen)))
-    ordered = sorted(chosen, key=lambda each: (places.index(_place(each)), each.start))
+    homes = {each: _place(next(filter(each.is_introduced_by, chosen), each)) for each in chosen}
+    places = list(dict.fromkeys(homes.values()))
+    ordered = sorted(chosen, key=lambda each: (places.index(homes[each]), each.start))
     blocks = []
     for (_, kind, lead_in), group in groupby(ordered, lambda each: (_place(each), each.kind, each.lead_in)):
         run = list(group)
-        statements = tuple(_statement(brief, passage) for passage in run)
+        statements = tuple(
+            Statement(each.text, (each.id,), attribution=_attribution(brief, each, chosen)) for each in run
+        )
         if kind == "code":
             blocks += [Block("code", (each,), language=lead_in) for each in statements]
         elif kind == "item":
@@ -137,13 +142,9 @@ def _blocks(brief: Brief, chosen: list[Passage]) -> tuple[Block, ...]:
     return tuple(blocks)
 
 
-def _statement(brief: Brief, passage: Passage) -> Statement:
-    return Statement(passage.text, (passage.id,), attribution=_attribution(brief, passage))
-
-
-def _attribution(brief: Brief, passage: Passage) -> str:
+def _attribution(brief: Brief, passage: Passage, chosen: list[Passage]) -> str:
     """Where a bare sentence would mislead, or where the best one never says what it is about."""
-    if not (card := brief.cards.get(passage.source)):
+    if not (card := brief.cards.get(passage.source)) or any(map(passage.is_introduced_by, chosen)):
         return ""
     is_fragment = passage.kind == "field" or (passage.kind == "item" and passage.lead_in)
     is_nameless = passage is brief.passages[0] and not set(terms(card.title)) & set(

@@ -9,7 +9,6 @@ from kb.engines.extractive.repeats import sift
 from kb.engines.extractive.summary import opener
 from kb.engines.extractive.threads import (
     Thread,
-    introduces,
     is_content,
     leans,
     speaks_of_itself,
@@ -53,7 +52,7 @@ def _usable(brief: Brief) -> list[Thread]:
             found.append(thread[: own[-1] + 1])
     if brief.kind in ("topic", "part"):
         return found
-    whole = [thread[:-1] if introduces(thread[-1]) else thread for thread in found if not leans(thread[0])]
+    whole = [thread[:-1] if thread[-1].introduces else thread for thread in found if not leans(thread[0])]
     return [thread for thread in whole if thread] or found
 
 

@@ -59,10 +59,6 @@ def speaks_of_itself(passage: Passage) -> bool:
     return bool(_ITSELF.match(passage.text)) and stands_alone(passage)
 
 
-def introduces(passage: Passage) -> bool:
-    return passage.kind in ("sentence", "item") and passage.text.endswith((":", "："))
-
-
 def stands_alone(passage: Passage) -> bool:
     """Whether it is a whole sentence that needs neither the one before nor what follows."""
     ends = passage.text.rstrip('"”’)」）').endswith((".", "。", "．", "।"))
@@ -89,4 +85,4 @@ def threads(passages: Iterable[Passage]) -> list[Thread]:
 
 
 def _continues(before: Passage, after: Passage) -> bool:
-    return after.kind != "sentence" or introduces(before) or leans(after)
+    return after.kind != "sentence" or before.introduces or leans(after)
