@@ -28,12 +28,13 @@ def local_judge(model_name: str) -> Judge:
         tokenizer = library.AutoTokenizer.from_pretrained(model_name, trust_remote_code=False)
         model = library.AutoModelForSequenceClassification.from_pretrained(
             model_name, trust_remote_code=False, use_safetensors=True
-        ).eval()
+        )
     except (OSError, ValueError) as error:
         raise KbError(
             f"The model {model_name!r} does not load: {str(error).partition(chr(10))[0]} "
             "Set checks.nli_model to an entailment model with safetensors weights."
         ) from error
+    model.float().eval()  # weights saved in half precision run many times slower on a CPU
     entailment = [n for n, label in model.config.id2label.items() if label.lower().startswith("entail")]
     if not entailment:
         raise UsageError(f'{model_name!r} has no "entailment" label. Set checks.nli_model to an NLI model.')

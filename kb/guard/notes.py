@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from urllib.parse import quote, unquote
 
 from kb.errors import Refused, UsageError
@@ -67,11 +67,26 @@ def adopt(workspace: Workspace) -> None:
     private = workspace.git.ignored(moving)  # these move too, but stay out of the history
     shared = [path for path in moving if path not in private]
     files: dict[str, bytes | None] = dict.fromkeys(shared)
-    files |= {path.replace("wiki/", folder, 1): (workspace.root / path).read_bytes() for path in shared}
+    mended = 0
+    for path in shared:
+        new, content = path.replace("wiki/", folder, 1), (workspace.root / path).read_bytes()
+        files[new] = _with_outward_links_mended(content, path, new)
+        mended += files[new] != content
     commit(workspace, "adopt", f"{len(moving)} file(s) to {folder}", files)
     for path in private:
         os.renames(workspace.root / path, workspace.root / path.replace("wiki/", folder, 1))
-    workspace.notify(f"Moved {len(moving)} file(s) to {folder}, unchanged.")
+    change = f"In {mended}, links that lead out of wiki/ were adjusted." if mended else "They are unchanged."
+    workspace.notify(f"Moved {len(moving)} file(s) to {folder}. {change}")
+
+
+def _with_outward_links_mended(content: bytes, old: str, new: str) -> bytes:
+    def stays(target: str) -> bool:
+        return not target.startswith("wiki/") or target.startswith(NOTES)
+
+    if not old.endswith(".md"):
+        return content
+    text = content.decode("utf-8", "surrogateescape")
+    return _relinked(text, old, new, stays).encode("utf-8", "surrogateescape")
 
 
 def foreign_pages(workspace: Workspace) -> list[str]:
@@ -85,14 +100,18 @@ def foreign_pages(workspace: Workspace) -> list[str]:
     return sorted(pages)
 
 
-def _relinked(text: str, old: str, new: str) -> str:
-    """`text` with its relative links still pointing where they did before it moved."""
+def _relinked(text: str, old: str, new: str, stays: Callable[[str], bool] = lambda _: True) -> str:
+    """`text` with its relative links still pointing where they did, if that `stays`, before it moved."""
 
     def moved(match: re.Match[str]) -> str:
         if not match[2]:
             return match[0]
         target = posixpath.join(posixpath.dirname(old), unquote(match[2]))
-        relative = posixpath.relpath(f"/{target}", f"/{posixpath.dirname(new)}")
+        if not stays(posixpath.normpath(target)):
+            return match[0]
+        # From deep enough a folder, so that a target outside the workspace keeps its "..".
+        base = "/x" * target.count("..")
+        relative = posixpath.relpath(f"{base}/{target}", f"{base}/{posixpath.dirname(new)}")
         return "](" + re.sub(r"[\s()%#?<>\[\]]", lambda unsafe: quote(unsafe[0]), relative)
 
     lines, kinds, _ = regions(text)

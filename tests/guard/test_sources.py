@@ -120,6 +120,18 @@ def test_somebodys_wiki_is_refused_and_then_adopted(empty):
     assert empty.wiki.status().rounds == 0 and "private" not in empty.git("log", "--name-only")
 
 
+def test_adopted_pages_still_reach_what_did_not_move(empty):
+    page = "[a](../index.md) [b](../../raw/crane.md#L3) [c](../notes/n.md) [d](../../../up.md) `[e](../../e)`\r\n"
+    empty.write("wiki/topics/mine.md", "")
+    (empty.root / "wiki/topics/mine.md").write_bytes(page.encode() + b"caf\xe9")
+    empty.drop(NOTES)
+    empty.wiki.compile(adopt=True)
+    assert (empty.root / "wiki/notes/topics/mine.md").read_bytes() == (
+        b"[a](../index.md) [b](../../../raw/crane.md#L3) [c](../n.md) [d](../../../../up.md) `[e](../../e)`\r\n"
+        b"caf\xe9"
+    )
+
+
 def test_init_refuses_to_nest_a_workspace_in_a_wiki(compiled):
     commits = compiled.commits()
     run = compiled.kb("init", "wiki/topics")

@@ -134,6 +134,11 @@ def test_book_follows_its_spine():
         "o/b.xhtml": "<p>First.</p>",
     }
     assert placed("a.epub", zipped(book)) == [("section 1", "First."), ("section 2", "Last.")]
+    book["META-INF/encryption.xml"] = '<encryption><CipherReference URI="o/font.otf"/></encryption>'
+    assert len(placed("a.epub", zipped(book))) == 2
+    book["META-INF/encryption.xml"] = '<encryption><CipherReference URI="o/a.xhtml"/></encryption>'
+    with pytest.raises(UnreadableSource, match="DRM"):
+        read("a.epub", zipped(book))
 
 
 def test_notebook_json_and_subtitles():
@@ -177,6 +182,12 @@ UNREADABLE = [
 def test_unreadable_files_are_refused_with_the_cause(name, content, cause):
     with pytest.raises(UnreadableSource, match=cause):
         read(name, content)
+
+
+def test_a_table_that_spans_too_many_cells_is_refused(monkeypatch):
+    monkeypatch.setattr("kb.sources.formats.html_blocks.MAX_CELLS", 100)
+    with pytest.raises(UnreadableSource, match="over 100 cells"):
+        read("a.html", "<table>" + '<tr><td colspan="20">a<td>b' * 10)
 
 
 def test_an_archive_that_would_expand_too_far_is_not_unpacked():
