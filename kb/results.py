@@ -85,6 +85,7 @@ class AnswerStatement:
     citations: list[int]  # positions in the answer's citations
     inferred: bool
     columns: list[str] = field(default_factory=list)  # the header, if it is a table's row
+    step: int = 0  # its number, if it is in a numbered list
 
 
 @dataclass(frozen=True)

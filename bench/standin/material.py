@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-_PASSAGE = re.compile(r"\[(\d+)\] (\(code\) |\(context\) |\(numbered\) |- )?(.*)", re.S)
-_KINDS = {"(code) ": "code", "(context) ": "context", "(numbered) ": "item", "- ": "item", None: "sentence"}
+_PASSAGE = re.compile(r"\[(\d+)\] (\(code\) |\(context\) |\(step \d+\) |- )?(.*)", re.S)
+_KINDS = {"(code) ": "code", "(context) ": "context", "- ": "item", None: "sentence"}
 _DETAILS = re.compile(r" \((?:by |status: |superseded by |\d{4}|\d\d?[- ]\w+[- ]\d{4}).*\)$")
 
 STOP_WORDS = frozenset(
@@ -64,7 +64,7 @@ def read(prompt: str) -> Material:
     columns: tuple[str, ...] = ()
     for entry in entries(prompt):
         if source and (passage := _PASSAGE.match(entry)):
-            kind, text = _KINDS[passage[2]], passage[3]
+            kind, text = _KINDS.get(passage[2], "item"), passage[3]
             if kind == "sentence" and columns and " | " in text:
                 kind = "row"
             row_of = columns if kind == "row" else ()

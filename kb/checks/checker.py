@@ -26,6 +26,7 @@ from kb.checks.rules import (
     substitution,
     support,
 )
+from kb.text.cells import split_cells
 from kb.workspace.settings import CheckSettings
 
 Rule = Callable[[Alignment], Iterable[Finding]]
@@ -178,7 +179,7 @@ def _premise(claim: Claim) -> str:
 
 
 def _hypothesis(claim: Claim) -> str:
-    cells = claim.text.split(" | ")
+    cells = split_cells(claim.text)
     if claim.role == "row" and len(cells) == len(claim.columns):
         return "; ".join(f"{column}: {cell}" for column, cell in zip(claim.columns, cells, strict=True))
     return claim.text

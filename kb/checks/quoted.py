@@ -4,6 +4,7 @@ from textwrap import dedent
 
 from kb.checks.model import Claim, Evidence
 from kb.checks.reading.typography import canonical
+from kb.text.cells import split_cells
 
 _STOPS = " .。"
 
@@ -31,10 +32,10 @@ def is_quoted(claim: Claim) -> bool:
 
 def _moves_column(claim: Claim, evidence: Evidence) -> bool:
     """The same cells say something else under another order of columns."""
-    header = evidence.context.rpartition("\n")[2].casefold().split(" | ")
+    header = split_cells(evidence.context.rpartition("\n")[2].casefold())
     columns = [column.casefold() for column in claim.columns]
     return len(header) > 1 and any(
-        column in header and header[n : n + 1] != [column] for n, column in enumerate(columns)
+        column in header and header[n : n + 1] != (column,) for n, column in enumerate(columns)
     )
 
 

@@ -80,7 +80,8 @@ def show_answer(answer: "Answer", *, sources: bool = True) -> None:
         header = statement.columns
         marks = "".join(f"[{position + 1}]" for position in statement.citations)
         inferred = " (inferred)" if statement.inferred else ""
-        click.echo(f"{styled(statement.text)}{styled(inferred, fg='yellow')} {styled(marks, dim=True)}")
+        step = f"{statement.step}. " if statement.step else ""
+        click.echo(f"{step}{styled(statement.text)}{styled(inferred, fg='yellow')} {styled(marks, dim=True)}")
     if answer.missing:
         say(f"Not found: {answer.missing}", fg="yellow")
     if sources and answer.citations:

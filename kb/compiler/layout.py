@@ -95,10 +95,15 @@ def _pieces(block: Block, limit: int) -> Iterator[tuple[Block, int]]:
     for position, statement in enumerate(block.statements):
         size = estimate_tokens(statement.text + statement.attribution + statement.translation)
         if total and total + size > limit * 9 // 10:
-            yield replace(block, statements=block.statements[start:position]), total
+            yield _part(block, start, position), total
             start, total = position, 0
         total += size
-    yield (replace(block, statements=block.statements[start:]) if start else block), total
+    yield (_part(block, start, len(block.statements)) if start else block), total
+
+
+def _part(block: Block, start: int, end: int) -> Block:
+    first_step = block.start + start if block.form == "steps" else 1
+    return replace(block, statements=block.statements[start:end], start=first_step)
 
 
 def _sheet_title(title: str, sheet: Sequence[Block], number: int) -> str:

@@ -12,7 +12,8 @@ from kb.sources.model import Card, Passage, Source
 
 
 def evidence_of(passage: Passage, card: Card) -> Evidence:
-    context = (card.describe(), " > ".join(passage.headings), passage.lead_in)
+    step = f"step {passage.step}" if passage.step else ""
+    context = (card.describe(), " > ".join(passage.headings), step, passage.lead_in)
     return Evidence(passage.text, "\n".join(filter(None, context)))
 
 

@@ -216,7 +216,14 @@ class Gate:
                     kept += quote.statements
                 else:
                     after.append(quote)
-        return [replace(block, statements=tuple(kept)), *after] if kept else after
+        if not kept:
+            return after
+        return [replace(block, statements=tuple(kept), start=self._first_step(block, kept[0])), *after]
+
+    def _first_step(self, block: Block, first: Statement) -> int:
+        """Steps that go on after a code block, or in another part of a topic, keep their source's numbers."""
+        steps = (self._passages[cite].step for cite in first.cites if cite in self._passages)
+        return min(filter(None, steps), default=1) if block.form == "steps" else 1
 
     def _quotes(self, slot: _Slot, quoted: set[str]) -> Iterator[Block]:
         cites = slot.statement.cites or self._closest(slot)[:1]

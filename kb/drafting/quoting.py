@@ -2,17 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 
-from kb.pages.model import CELL_SEPARATOR, Block, Statement
+from kb.pages.model import Block, Statement
 from kb.sources.model import Card, Passage
+from kb.text.cells import split_cells
 
 
 def quotation(passage: Passage, card: Card, translation: str = "") -> Block:
     if passage.kind == "code":
         return Block("code", (Statement(passage.text, (passage.id,)),), language=passage.lead_in)
     if passage.kind == "row" and passage.lead_in:
-        return Block(
-            "table", (Statement(passage.text, (passage.id,)),), tuple(passage.lead_in.split(CELL_SEPARATOR))
-        )
+        return Block("table", (Statement(passage.text, (passage.id,)),), split_cells(passage.lead_in))
     quoted = Statement(passage.text, (passage.id,), attribution=card.credit(passage), translation=translation)
     return Block("list", (quoted,))
 

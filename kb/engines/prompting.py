@@ -146,7 +146,11 @@ def _passages(
         new_block = (passage.block, passage.lead_in) != (previous.block, previous.lead_in)
         if passage.lead_in and passage.kind != "code" and new_block and passage.lead_in != previous.text:
             lines.append(f"{'Columns' if passage.kind == 'row' else 'Under'}: {_indented(passage.lead_in)}")
-        mark = "(numbered) " if passage.step else {"code": "(code) ", "item": "- "}.get(passage.kind, "")
+        mark = (
+            f"(step {passage.step}) "
+            if passage.step
+            else {"code": "(code) ", "item": "- "}.get(passage.kind, "")
+        )
         lines.append(
             f"[{number}] {'(context) ' if passage.id in neighbours else mark}{_indented(passage.text)}"
         )

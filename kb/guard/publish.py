@@ -63,7 +63,10 @@ def publish(workspace: Workspace, update: Update, rounds: Rounds | None = None) 
     ]
     for derived in (
         dump_pages(update.after, None if update.is_rebuild else changed),
-        _index_files(workspace, update),
+        {
+            path: _with_kept(workspace, path, text, files)
+            for path, text in _index_files(workspace, update).items()
+        },
     ):
         files |= {path: text for path, text in derived.items() if text != read_text(workspace.root, path)}
     written = sorted(path for path, text in pages.items() if text is not None and path in update.texts)
@@ -118,14 +121,10 @@ def _page_files(
     dropped = []
     for path in sorted({*update.texts, *gone, *relinked}):
         old = read_text(workspace.root, path)
-        new = carry_keep_blocks(both_sides(old or ""), update.texts[path]) if path in update.texts else old
-        if path in gone or new is None:
-            new = None
-            if blocks := keep_blocks(both_sides(old or "")):
-                note = new_note(workspace, path, files)
-                files[note] = moved_blocks(path, blocks)
-                workspace.notify(f"{path} is gone, so its keep blocks are now in {note}.")
-        elif path in links or path in relinked:
+        new = old
+        if path in gone or path in update.texts:
+            new = _with_kept(workspace, path, None if path in gone else update.texts[path], files, old or "")
+        if new is not None and (path in links or path in relinked):
             new = with_questions(new, path, links.get(path, ()), wikilinks)
         if new != old or (new is None and (path in update.before or os.path.lexists(workspace.root / path))):
             pages[path] = new
@@ -134,6 +133,24 @@ def _page_files(
             if replaced and update.operation != "edit" and page_hash(old or "") not in known:
                 dropped.append(path)
     return pages, dropped
+
+
+def _with_kept(
+    workspace: Workspace,
+    path: str,
+    new: str | None,
+    files: dict[str, str | bytes | None],
+    old: str | None = None,
+) -> str | None:
+    """`new` with the keep blocks of the page on disk. If the page goes, they are added to `files` as a note."""
+    old = both_sides((read_text(workspace.root, path) or "") if old is None else old)
+    if new is not None:
+        return carry_keep_blocks(old, new)
+    if blocks := keep_blocks(old):
+        note = new_note(workspace, path, files)
+        files[note] = moved_blocks(path, blocks)
+        workspace.notify(f"{path} is gone, so its keep blocks are now in {note}.")
+    return None
 
 
 def _index_files(workspace: Workspace, update: Update) -> dict[str, str | None]:

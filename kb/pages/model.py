@@ -42,6 +42,7 @@ class Block:
     columns: tuple[str, ...] = ()
     language: str = ""
     depth: int = 2  # of a heading
+    start: int = 1  # the number of the first step
 
 
 @dataclass(frozen=True, slots=True)

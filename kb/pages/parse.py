@@ -87,9 +87,11 @@ class _Reader:
                     self._add("paragraph", self._statements(group))
             previous = first.type
 
-    def _add(self, form: Form, statements: list[Statement], columns: tuple[str, ...] = ()) -> None:
+    def _add(
+        self, form: Form, statements: list[Statement], columns: tuple[str, ...] = (), start: int = 1
+    ) -> None:
         if statements:
-            self.blocks.append(Block(form, tuple(statements), columns))
+            self.blocks.append(Block(form, tuple(statements), columns, start=start))
 
     def _inline(self, token: "Token") -> Inline:
         inline = Inline().add(token.content, self.path, self.definitions)
@@ -113,7 +115,8 @@ class _Reader:
         items = self._statements(group, is_item=True)
         links = [link for item in items if (link := self._navigation_link(item))]
         if not items or len(links) < len(items):
-            self._add("list" if group[0].type == "bullet_list_open" else "steps", items)
+            form: Form = "list" if group[0].type == "bullet_list_open" else "steps"
+            self._add(form, items, start=int(group[0].attrs.get("start", 1)))
             return
         has_heading = under_heading and self.blocks[-1].depth > 1
         self.navigation.append(

@@ -11,7 +11,6 @@ from kb.pages.markup import (
     MISSING,
     TRANSLATION,
     at_line_start,
-    code_spans,
     escape,
     link_markup,
     link_text,
@@ -20,10 +19,10 @@ from kb.pages.markup import (
 from kb.pages.model import Block, Footnote, Link, LinkList, Page, Statement
 from kb.pages.stops import inner_stops
 from kb.pages.targets import file_href, href, is_address
+from kb.text.cells import cell_borders
 from kb.text.printable import one_line, printable
 
 _LABEL_DIGITS = 8
-_CELL_BORDER = re.compile(r"(?<![^ ])\|(?![^ ])")
 _UNSPACED_END = re.compile("[\u3001-\u9fff\uff00-\uffef]$")
 _LANGUAGE = re.compile(r"[\w+#.-]{1,30}")
 # Obsidian, its common plug-ins or GitHub would run or draw these instead of showing them.
@@ -69,7 +68,8 @@ class _Writer:
     def block(self, block: Block) -> str:
         first = block.statements[0]
         if block.form in ("list", "steps"):
-            return self._list([at_line_start(self._prose(each)) for each in block.statements], block.form)
+            items = [at_line_start(self._prose(each)) for each in block.statements]
+            return self._list(items, block.form, block.start)
         self.last_marker = ""
         if block.form == "heading":
             return f"{'#' * min(6, max(1, block.depth))} {self._text(first.text, first.links).strip()}"
@@ -88,12 +88,12 @@ class _Writer:
         self.last_marker = ""
         return f"## {escape(one_line(links.heading))}\n\n{self._list(items, 'list')}"
 
-    def _list(self, items: list[str], form: str) -> str:
+    def _list(self, items: list[str], form: str, start: int = 1) -> str:
         # Two lists in a row would be read as one if they had the same marker.
         usual, other = "-*" if form == "list" else ".)"
         marker = self.last_marker = other if self.last_marker == usual else usual
         return "\n".join(
-            f"{number if form == 'steps' else ''}{marker} {item}" for number, item in enumerate(items, 1)
+            f"{number if form == 'steps' else ''}{marker} {item}" for number, item in enumerate(items, start)
         )
 
     def _paragraph(self, block: Block) -> str:
@@ -136,7 +136,7 @@ class _Writer:
         return f"{fence}{language}\n{code}\n{fence}\n{self._ending(statement).strip()}".rstrip()
 
     def _table(self, block: Block) -> str:
-        borders = [_cell_borders(row) for row in block.statements]
+        borders = [cell_borders(row.text) for row in block.statements]
         width = len(block.columns) or max(map(len, borders)) + 1
         rows = [[escape(one_line(column)) for column in block.columns], ["---"] * width]
         for row, inner in zip(block.statements, borders, strict=True):
@@ -152,12 +152,6 @@ class _Writer:
             rows.append(cells)
         padded = ([cell.replace("|", "\\|") for cell in row] + [""] * (width - len(row)) for row in rows)
         return "\n".join(f"| {' | '.join(row)} |" for row in padded)
-
-
-def _cell_borders(row: Statement) -> list[int]:
-    spans = code_spans(row.text)
-    bars = (found.start() for found in _CELL_BORDER.finditer(row.text))
-    return [bar for bar in bars if not any(start < bar < end for start, end in spans)]
 
 
 def _labels(cites: Iterable[str]) -> dict[str, str]:

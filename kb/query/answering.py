@@ -84,9 +84,10 @@ def as_result(answered: Answered) -> Answer:
             sorted({positions[note] for cite in each.cites for note in notes[cite]}),
             each.inferred,
             list(block.columns),
+            number if block.form == "steps" else 0,
         )
         for block in blocks
-        for each in block.statements
+        for number, each in enumerate(block.statements, block.start)
     ]
     paragraphs = []
     for block in blocks:
@@ -94,7 +95,7 @@ def as_result(answered: Answered) -> Answer:
         if block.form == "list":
             lines = [f"- {line}" for line in lines]
         elif block.form == "steps":
-            lines = [f"{number}. {line}" for number, line in enumerate(lines, 1)]
+            lines = [f"{number}. {line}" for number, line in enumerate(lines, block.start)]
         header = [" | ".join(block.columns)] if block.columns else []
         paragraphs.append((" " if block.form == "paragraph" else "\n").join(header + lines))
     citations = [Citation(note.source, note.quote, note.place) for note in positions]

@@ -13,6 +13,11 @@ _PRONOUN = re.compile(
 _GOES_ON = re.compile(
     r"^(?:and|(?:what|how) about)\b|^では|\b(?:her|that|this|those)\b|\bthere\W*$", re.IGNORECASE
 )
+# What is left of "And the ferry?" without its topic.
+_ONLY_A_NAME = re.compile(
+    r"\W*(?:and\W*)?(?:(?:what|how) about|for|at|in)?\W*|(?:では|じゃあ)?\W*は(?:どう(?:ですか)?)?\W*",
+    re.IGNORECASE,
+)
 _ABOUT = re.compile(r" \(about: (.*)\)$")
 
 
@@ -21,6 +26,8 @@ def with_subject(question: str, earlier: str, titles: Iterable[str]) -> str:
     titles = sorted(titles, key=lambda title: (-len(title), title))
     named, subject = _topic_in(question, titles), _topic_in(earlier, titles)
     pronoun = _PRONOUN.search(question)
+    if named and _ONLY_A_NAME.fullmatch(question.replace(named, "")):
+        return earlier.replace(subject, named) if subject else f"{earlier} (about: {named})"
     if named and (
         not pronoun or named.casefold() == subject.casefold() or question.index(named) < pronoun.start()
     ):

@@ -30,6 +30,7 @@ _BY_NAME = 0.7
 _BY_LINK = 0.5
 _LONGEST_NAME = 8
 _MAX_PASSAGES = 60
+_SHORT = 15  # tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,25 +143,29 @@ def _cited(index: Index, statement: Scored) -> Iterator[Scored]:
 
 
 def _with_companions(index: Index, ranked: Iterable[Scored]) -> Iterator[Passage]:
-    """What a passage is incomplete without: the one that "it" refers to, or what follows its colon."""
+    """What a passage is incomplete without: the one that "it" refers to, or what follows its colon or question."""
     for _, passage, _ in ranked:
         yield passage
-        leans = refers_back(passage.text)
-        if (leans or passage.introduces) and (source := index.source(passage.source)):
+        leans, asks = refers_back(passage.text), passage.text.endswith(("?", "？"))
+        if (leans or asks or passage.introduces) and (source := index.source(passage.source)):
             position = source.passages.index(passage)
             if leans and position and source.passages[position - 1].block == passage.block:
                 yield source.passages[position - 1]
             following = source.passages[position + 1 : position + 1 + _INTRODUCED]
             yield from (each for each in following if each.is_introduced_by(passage))
+            yield from (each for each in following[:1] if asks and each.headings == passage.headings)
 
 
 def _within(passages: Iterable[Passage], max_tokens: int) -> tuple[Passage, ...]:
-    """Whole passages, each text once. The best is kept even if it alone is too long."""
-    chosen: dict[str, Passage] = {}
+    """Whole passages, without those that only repeat. The best is kept even if it alone is too long."""
+    chosen: dict[object, Passage] = {}
     for passage in passages:
         size = estimate_tokens(passage.text)
-        if passage.text not in chosen and (size <= max_tokens or not chosen):
-            chosen[passage.text] = passage
+        # A short line means something else in each place, and two equal rows are two records.
+        is_repeatable = size <= _SHORT or passage.kind == "row" or passage.step
+        key = passage.id if is_repeatable else (passage.text, passage.headings[-1:])
+        if key not in chosen and (size <= max_tokens or not chosen):
+            chosen[key] = passage
             max_tokens -= size
         if len(chosen) == _MAX_PASSAGES:
             break

@@ -30,9 +30,9 @@ def read_page(page: Page) -> ReadPage:
             headings[block.depth] = block.statements[0].text
             continue
         passages = []
-        for step, statement in enumerate(block.statements, 1):
+        for step, statement in enumerate(block.statements, block.start):
             passage = Passage(
-                id=digest(page.path, statement.text),
+                id=digest(page.path, statement.text, str(len(statements))),
                 source=page.path,
                 kind=_KINDS.get(block.form, "sentence"),
                 text=statement.text,
@@ -45,7 +45,7 @@ def read_page(page: Page) -> ReadPage:
                 start=len(statements),
                 step=step if block.form == "steps" else 0,
             )
-            statements.setdefault(passage.id, statement)
+            statements[passage.id] = statement
             passages.append(passage)
         windows.append(Window(" ".join([page.title, *page.aliases]), passages))
     return ReadPage(page, tuple(windows), statements)

@@ -12,10 +12,11 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.footnote import footnote_plugin
 
-from kb.pages.markup import CODE_SPAN, code_spans
-from kb.pages.model import CELL_SEPARATOR, Link
+from kb.pages.markup import CODE_SPAN
+from kb.pages.model import Link
 from kb.pages.targets import is_address, resolve, resolve_wikilink
 from kb.sources.images import is_image
+from kb.text.cells import cell_borders
 from kb.text.words import is_japanese, terms
 from kb.web.addresses import Addresses
 
@@ -48,16 +49,10 @@ def linked(text: str, links: Iterable[Link], addresses: Addresses) -> Markup:
 
 def cells(row: str, width: int) -> list[tuple[int, str]]:
     """Each cell of a table row with its offset. With a `width`, there are just so many."""
-    code = code_spans(row)
-    bars = (found.start() for found in re.finditer(r"(?<![^ ])\|(?![^ ])", row))
-    borders = [bar for bar in bars if not any(start < bar < end for start, end in code)]
+    borders = cell_borders(row)
     edges = [-1, *(borders[: width - 1] if width else borders), len(row)]
     found = [(edges[n] + 1, row[edges[n] + 1 : edges[n + 1]]) for n in range(len(edges) - 1)]
     return found + [(len(row), "")] * (width - len(found))
-
-
-def columns(header: str) -> list[str]:
-    return header.split(CELL_SEPARATOR) if header else []
 
 
 def language(text: str) -> str:

@@ -13,6 +13,7 @@ from kb.pages.regions import regions
 from kb.session import Session
 from kb.sources.images import is_image
 from kb.sources.model import Source
+from kb.text.cells import split_cells
 from kb.web import prose
 from kb.web.addresses import Addresses
 from kb.web.article import LEVELS, read_article
@@ -41,7 +42,7 @@ def templates() -> Environment:
     environment.filters |= {
         "inline": prose.inline,
         "cells": prose.cells,
-        "columns": prose.columns,
+        "columns": split_cells,
         "language": prose.language,
         "highlighted": prose.highlighted,
         "marked": prose.marked,

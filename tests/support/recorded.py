@@ -42,6 +42,6 @@ def play(request):
         }
     if request.task == "entail":
         return None
-    prompt = request.user.replace("] (numbered) ", "] - ")
+    prompt = re.sub(r"\] \(step \d+\) ", "] - ", request.user)
     numbers = {text: int(number) for number, text in _PASSAGE.findall(prompt)}
     return translate(recorded["replies"][subject(request.task, request.user)], numbers)

@@ -11,6 +11,7 @@ from kb.checks.reading.passages import Text, read_evidence, read_row, shared_run
 from kb.checks.reading.tokens import Token, read
 from kb.checks.reading.typography import canonical, plain
 from kb.checks.reading.vocabulary import OPPOSITES, SYNONYMS
+from kb.text.cells import split_cells
 
 _MOST_CANDIDATES = 40
 _OPENERS = frozenset({"if", "when", "for", "to", "in", "before", "after", "then", "first", "next", "finally"})
@@ -44,7 +45,7 @@ class Alignment:
         for calculation in self.calculations:
             text = plain(text).replace(calculation.text, " ")
         if claim.role == "row":
-            text = " | ".join("-" if c.strip().lower() in _EMPTY_CELLS else c for c in text.split(" | "))
+            text = " | ".join("-" if c.lower() in _EMPTY_CELLS else c for c in split_cells(text))
         self.said = Text([read_row(text, claim.columns)])
         free = claim.inferred or claim.role in ("label", "gap")
         self.question = claim.question if free else ""

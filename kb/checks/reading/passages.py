@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from kb.checks.model import Evidence
 from kb.checks.reading.tokens import END, Token, excerpt, read
 from kb.checks.reading.typography import canonical
+from kb.text.cells import split_cells
 
 _LONGEST_SENTENCE = 300
 _LONGEST_RUN = 6
@@ -150,7 +151,7 @@ def shared_run(one: Sequence[Token], at: int, other: Sequence[Token], place: int
 
 def read_row(text: str, columns: Sequence[str]) -> Sequence[Token]:
     """A row with each column's name before its cell, so that a value is near what it is the value of."""
-    cells = text.split(" | ")
+    cells = split_cells(text)
     if len(cells) != len(columns) or len(cells) < 2:
         return read(text)
     tokens: list[Token] = []
@@ -172,7 +173,7 @@ def read_evidence(evidence: tuple[Evidence, ...]) -> Text:
 
 def _read_passage(evidence: Evidence) -> Sequence[Token]:
     if " | " in evidence.text and "\n" not in evidence.text:
-        return read_row(evidence.text, evidence.context.rpartition("\n")[2].split(" | "))
+        return read_row(evidence.text, split_cells(evidence.context.rpartition("\n")[2]))
     return read(evidence.text)
 
 

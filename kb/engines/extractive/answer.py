@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
 from math import fsum
 
-from kb.engines.extractive.layout import list_form
+from kb.engines.extractive import layout
 from kb.engines.model import Brief, Draft
-from kb.pages.model import CELL_SEPARATOR, Block, Statement
+from kb.pages.model import Block
 from kb.sources.model import Passage
 from kb.text.words import UNSPACED, fold, terms
 
 _MAX_CHARS = 600
+_MORE_FOR_STEPS = 1400
 _ENOUGH = 0.33  # of the question, in the best passage and its paragraph
 _NEARLY = 0.5  # of the best match
 _ADDS = 0.15  # of the best match, in words that the answer lacks so far
@@ -34,6 +34,7 @@ def _relevant(brief: Brief, weights: Mapping[str, float]) -> Iterator[Passage]:
     best = 0.0
     covered: set[str] = set()
     taken: list[Passage] = []
+    said: dict[tuple[str, frozenset[str]], str] = {}  # by which source
     for passage in brief.passages:
         found = _found(brief, [passage], weights)
         worth = fsum(weights[term] for term in found)
@@ -46,15 +47,20 @@ def _relevant(brief: Brief, weights: Mapping[str, float]) -> Iterator[Passage]:
         if is_outdated and (worth < best or any(each.source == passage.source for each in taken)):
             continue
         adds = fsum(weights[term] for term in own - covered) >= _ADDS * best
-        if (
-            not taken
-            or (own and worth >= _NEARLY * best)
-            or adds
-            or _goes_on(brief, passage, taken[:_LEADING])
-        ):
+        matches = worth >= _NEARLY * best if own else worth >= best and _is_named(brief, passage, weights)
+        if not taken or matches or adds or _goes_on(brief, passage, taken[:_LEADING]):
+            if said.setdefault((passage.text, frozenset(found)), passage.source) != passage.source:
+                continue
             taken.append(passage)
             covered |= found
             yield passage
+
+
+def _is_named(brief: Brief, passage: Passage, weights: Mapping[str, float]) -> bool:
+    """Whether the question names its heading, as "What are the steps?" does."""
+    heading, card = "".join(passage.headings[-1:]), brief.cards.get(passage.source)
+    words = set(terms(heading))
+    return bool(words) and words <= weights.keys() and not (card and card.title == heading)
 
 
 def _is_superseded(brief: Brief, passage: Passage) -> bool:
@@ -62,12 +68,14 @@ def _is_superseded(brief: Brief, passage: Passage) -> bool:
 
 
 def _goes_on(brief: Brief, passage: Passage, leading: list[Passage]) -> bool:
-    """Whether one of the best passages shares its paragraph, introduces it, or names its source."""
+    """Whether one of the best passages shares its paragraph or procedure, leads to it, or names its source."""
     card = brief.cards.get(passage.source)
     name = set(terms(card.title.partition(" (")[0])) if card else set()
     return any(
         _place(each) == _place(passage)
         or passage.is_introduced_by(each)
+        or (each.step and _section(each) == _section(passage))
+        or (each.text.endswith(("?", "？")) and _place(passage) == (each.source, each.block + 1))
         or (each.source != passage.source and name and name <= set(terms(each.text)) and not passage.block)
         for each in leading
     )
@@ -77,9 +85,11 @@ def _fitting(brief: Brief, passages: Iterable[Passage]) -> list[Passage]:
     chosen: list[Passage] = []
     room = _MAX_CHARS + 1
     for passage in passages:
+        # Half a procedure is worse than a long answer.
+        is_step = passage.step and any(each.step and _section(each) == _section(passage) for each in chosen)
         title = _attribution(brief, passage, chosen)
         size = len(passage.text) + (len(title) + len("“” — ") if title else 0)
-        if size < room or not chosen:
+        if size < room + (_MORE_FOR_STEPS if is_step else 0) or not chosen:
             chosen.append(passage)
             room -= size + 1
     # A sentence that only introduces something goes with it, or not at all.
@@ -116,6 +126,10 @@ def _place(passage: Passage) -> tuple[str, int]:
     return passage.source, passage.block
 
 
+def _section(passage: Passage) -> tuple[str, tuple[str, ...]]:
+    return passage.source, passage.headings
+
+
 def _words_of(question: str, absent: set[str]) -> str:
     words = [word for word in _WORD.findall(question) if terms(word) and set(terms(word)) <= absent]
     return ", ".join(f"“{word}”" for word in dict.fromkeys(words))
@@ -123,31 +137,27 @@ def _words_of(question: str, absent: set[str]) -> str:
 
 def _blocks(brief: Brief, chosen: list[Passage]) -> tuple[Block, ...]:
     """The best paragraph first, and each in its own order, so that "it" follows what it stands for."""
-    homes = {each: _place(next(filter(each.is_introduced_by, chosen), each)) for each in chosen}
+    procedures = {_section(each) for each in chosen if each.step}
+    homes = {
+        each: _section(each)
+        if _section(each) in procedures
+        else _place(next(filter(each.is_introduced_by, chosen), each))
+        for each in chosen
+    }
     places = list(dict.fromkeys(homes.values()))
     ordered = sorted(chosen, key=lambda each: (places.index(homes[each]), each.start))
-    blocks = []
-    for (_, kind, lead_in), group in groupby(ordered, lambda each: (_place(each), each.kind, each.lead_in)):
-        run = list(group)
-        statements = tuple(
-            Statement(each.text, (each.id,), attribution=_attribution(brief, each, chosen)) for each in run
-        )
-        if kind == "code":
-            blocks += [Block("code", (each,), language=lead_in) for each in statements]
-        elif kind == "item":
-            blocks.append(Block(list_form(run), statements))
-        else:
-            columns = tuple(lead_in.split(CELL_SEPARATOR)) if kind == "row" and lead_in else ()
-            blocks.append(Block("table" if kind == "row" else "paragraph", statements, columns))
-    return tuple(blocks)
+    return tuple(layout.blocks(ordered, lambda each: _attribution(brief, each, chosen)))
 
 
 def _attribution(brief: Brief, passage: Passage, chosen: list[Passage]) -> str:
-    """Where a bare sentence would mislead, or where the best one never says what it is about."""
+    """Where a bare passage would mislead, or where the best one never says what it is about."""
     if not (card := brief.cards.get(passage.source)) or any(map(passage.is_introduced_by, chosen)):
         return ""
+    if passage.step and any(_section(e) == _section(passage) and 0 < e.step < passage.step for e in chosen):
+        return ""  # the first step has it
     is_fragment = passage.kind == "field" or (passage.kind == "item" and passage.lead_in)
     is_nameless = passage is brief.passages[0] and not set(terms(card.title)) & set(
         terms(f"{passage.text} {brief.title}")
     )
-    return card.credit(passage) if card.superseded or is_fragment or is_nameless else ""
+    wanted = card.superseded or is_fragment or is_nameless
+    return card.credit(passage) if wanted and passage.kind != "code" else ""

@@ -1,12 +1,13 @@
 """Turns passages into paragraphs, lists, tables and code under their source's headings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from kb.engines.extractive.names import key_of, unqualified
 from kb.engines.extractive.threads import is_opening
-from kb.pages.model import CELL_SEPARATOR, Block, Form, Statement, heading
+from kb.pages.model import Block, Statement, heading
 from kb.sources.model import Passage
+from kb.text.cells import split_cells
 
 _DEEPEST = 4
 
@@ -45,21 +46,26 @@ def _below(headings: tuple[str, ...], own: tuple[str, ...]) -> tuple[str, ...]:
     return headings
 
 
-def blocks(passages: Sequence[Passage]) -> Iterator[Block]:
+def blocks(passages: Sequence[Passage], credit: Callable[[Passage], str] = lambda _: "") -> Iterator[Block]:
     for (kind, _, lead_in), group in groupby(passages, key=_block_of):
         run = list(group)
-        statements = tuple(map(quote, run))
+        statements = tuple(quote(each, credit(each)) for each in run)
         if kind == "code":
             yield from (Block("code", (each,), language=lead_in) for each in statements)
         elif kind == "row" and lead_in:
-            yield Block("table", statements, columns=tuple(lead_in.split(CELL_SEPARATOR)))
+            yield Block("table", statements, columns=split_cells(lead_in))
+        elif kind == "sentence":
+            yield Block("paragraph", statements)
         else:
-            yield Block("paragraph" if kind == "sentence" else list_form(run), statements)
+            yield from _lists(run, statements)
 
 
-def list_form(items: Sequence[Passage]) -> Form:
-    """A page numbers from 1, so only a list that keeps its source's numbers is numbered."""
-    return "steps" if all(item.step == n for n, item in enumerate(items, 1)) and len(items) > 1 else "list"
+def _lists(items: Sequence[Passage], statements: Sequence[Statement]) -> Iterator[Block]:
+    """Each run of bullets, and each run of rising numbers, so that every step has its source's number."""
+    for _, group in groupby(range(len(items)), lambda n: items[n].step - n if items[n].step else None):
+        run = list(group)
+        first = items[run[0]].step
+        yield Block("steps" if first else "list", tuple(statements[n] for n in run), start=first or 1)
 
 
 def _block_of(passage: Passage) -> tuple[str, tuple[str, int], str]:

@@ -19,6 +19,7 @@ _LEANS = re.compile(
     r"|(?:\w+ ){1,2}(?:it|them|this|these|those|he|she|they|his|her|their))\b"
     r"|(?:[\w`-]+ ){3,5}(?:it|them)\b|(?:and|or|but|where|which|then|to|with) "
     r"|[^,]{3,40}, (?:it|he|she|they|this|these)\b"
+    r"|(?:Yes|No)[.,!]|はい[、。]|いいえ[、。]"
     r"|[^。]{1,30}(?:これら|それら)|同じ|同様に"
     r"|(?:こ|そ)(?:れ|の|こ|う|して)|また|しかし|ただし|なお|さらに|一方|だが|つまり|例えば|たとえば|したがって|よって|彼|同[年社氏国]"
 )

@@ -1,0 +1,16 @@
+"""A table's row is one line of text, with a bar between its cells."""
+
+import re
+
+_CODE_OR_BORDER = re.compile(r"(?<!`)(`+)(?!`)[^\n]+?(?<!`)\1(?!`)|(?<![^ ])\|(?![^ ])")
+
+
+def cell_borders(row: str) -> list[int]:
+    """The bars that stand alone, outside code spans. Two of them around an empty cell share one space."""
+    return [found.start() for found in _CODE_OR_BORDER.finditer(row) if not found[1]] if "|" in row else []
+
+
+def split_cells(row: str) -> tuple[str, ...]:
+    borders = cell_borders(row)
+    spans = zip([-1, *borders], [*borders, len(row)], strict=True)
+    return tuple(row[left + 1 : right].strip() for left, right in spans) if row else ()
