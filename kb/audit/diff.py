@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from kb.checks.changes import Change, compare
 from kb.errors import UsageError
+from kb.guard.framing import altered_framing
 from kb.pages.model import Page
 from kb.pages.parse import parse
 from kb.session import Session
@@ -56,13 +57,6 @@ def _commit(session: Session, revision: str) -> str:
 def _changes(old: Page, new: Page, with_labels: bool) -> list[Change]:
     changes = compare(*([each.text for each in page.statements()] for page in (old, new)))
     if with_labels:
-        # Labels come and go with their statements. Only a changed fact in one is news.
         known = {each.old for each in changes}
-        labels = compare(_labels(old), _labels(new))
-        changes += [each for each in labels if each.kind == "altered" and each.old not in known]
+        changes += [each for each in altered_framing(old, new) if each.old not in known]
     return changes
-
-
-def _labels(page: Page) -> list[str]:
-    headings = (block.statements[0].text for block in page.blocks if block.form == "heading")
-    return [text for text in (page.title, page.description, *headings) if text]

@@ -18,7 +18,7 @@ from kb.pages.parse import parse
 from kb.pages.regions import regions
 from kb.pages.targets import href, is_address
 from kb.sources.limits import UnreadableSource
-from kb.workspace.layout import is_generated
+from kb.workspace.layout import is_generated, is_stray
 
 PAGE_RULES: tuple[Callable[[OpenPage], Iterable[LintFinding]], ...] = (
     statements.check,
@@ -38,6 +38,9 @@ def inspect(opened: OpenPage) -> PageFacts:
     for keep in regions(opened.text).keeps if "kb:keep" in opened.text else ():
         inside = "\n" * (keep.start + 1) + "\n".join(keep.text.split("\n")[1:-1])
         references += (Reference(*each, True) for each in _targets(parse(opened.path, inside), opened))
+    if is_stray(opened.path):
+        sources = {note.source: "" for note in page.footnotes.values()}
+        return PageFacts(list(statements.check(opened)), references, list(page.aliases), [], {}, sources)
     if not generated:
         return PageFacts([], references, list(page.aliases), [], {}, {})
     facts = PageFacts(

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from kb.audit.support import Auditor
+from kb.audit.support import Auditor, footnote_fault
 from kb.checks.model import Claim
 from kb.engines.recipe import RECIPE_PATH
 from kb.errors import UsageError
@@ -21,7 +21,7 @@ from kb.session import Session
 from kb.sources.ignore import IGNORE_FILE
 from kb.text.printable import shorten
 from kb.text.secrets import mask_secrets
-from kb.workspace.layout import LOG, NOTES, decode, is_generated, is_index
+from kb.workspace.layout import decode, is_generated, is_stray
 from kb.workspace.repository import FileChange, Repository, normalised, nul_separated
 from kb.workspace.state import SOURCE_RECORDS
 from kb.workspace.transaction import OWN_COMMIT
@@ -106,7 +106,7 @@ def _forgotten_rounds(changes: list[FileChange]) -> Iterator[str]:
 
 def _outside_edits(workspace: Workspace, commit: str, changes: list[FileChange]) -> dict[str, list[str]]:
     """The pages that kb did not write so: the staged text, then each parent's. A missing page is empty."""
-    pages = [each for each in changes if _needs_support(each.path)]
+    pages = [each for each in changes if is_generated(each.path) or is_stray(each.path)]
     if not pages:
         return {}
     records = records_at(workspace, commit)
@@ -119,11 +119,6 @@ def _outside_edits(workspace: Workspace, commit: str, changes: list[FileChange])
         if page_hash(text) not in known and (after or record):
             edits[path] = [text, *earlier]
     return edits
-
-
-def _needs_support(path: str) -> bool:
-    is_page = path.startswith("wiki/") and path.endswith(".md") and "/." not in path
-    return is_page and not (path.startswith(NOTES) or is_index(path) or path == LOG)
 
 
 def _check_out(git: Repository, commit: str, sources: set[str], folder: Path) -> Path:
@@ -171,7 +166,14 @@ def _faults(auditor: Auditor, page: Page) -> dict[tuple[str, str], int]:
         labels += [
             (text, first.line) for text in ([first.text] if block.form == "heading" else block.columns)
         ]
-    evidence = auditor.evidence(list(auditor.cited(page).values()))
+    cited = auditor.cited(page)
+    marked = {label for statement in page.statements() for label in statement.cites}
+    found += [
+        (note.quote, 1, (fault,))
+        for label, note in page.footnotes.items()
+        if label not in marked and (fault := footnote_fault(label, note, cited.get(label)))
+    ]
+    evidence = auditor.evidence(list(cited.values()))
     found += [
         (text, line, auditor.checker.check_by_rules(Claim(text, evidence, "label")).findings)
         for text, line in labels

@@ -7,6 +7,7 @@ from kb.drafting.writer import Writer
 from kb.engines.recipe import AGENT, EXTRACTIVE
 from kb.engines.store import fresh_run_is_open
 from kb.errors import KbError, Refused
+from kb.guard.due import standing
 from kb.guard.freshness import note_compiled
 from kb.guard.merging import choose_sides, own_conflicts
 from kb.guard.publish import publish
@@ -20,6 +21,7 @@ from kb.workspace.state import compiled_sources
 
 LAST_REGRESSION = "regression.json"
 FRESH = "a fresh reply was asked for"
+_NO_SOURCES = "There are no sources to compile. Add some with `kb add PATH`."
 
 
 def open_writer(
@@ -47,7 +49,7 @@ def update(session: Session, raw: Survey, *, fresh: bool, dry_run: bool, max_tok
         waiting += writer.how_to_get_replies()
         return replace(result, failed=[*result.failed, waiting], levels={}, repairs={})
     if not staged.build.records and not staged.job.records:
-        session.notify("There are no sources to compile. Add some with `kb add PATH`.")
+        session.notify(_NO_SOURCES)
         return result
     return _publish(staged, "compile", _title(staged))
 
@@ -74,6 +76,9 @@ def rebuild(
     staged = _stage_everything(session, raw, fresh=fresh, max_tokens=max_tokens)
     if failed := staged.build.failed + staged.writer.caller.not_refreshed:
         return replace(report(staged), failed=[*failed, "The rebuild failed, so the wiki is as it was."])
+    if not staged.build.records and not staged.job.records and not standing(session).rounds.count:
+        session.notify(_NO_SOURCES)
+        return report(staged)
     pending = report(staged).pending
     found = _saved(session, regression(staged))
     lost = [each for each in found.differing if each.kind == FACT_LOST and not each.question]

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from kb.errors import Refused, UsageError
 from kb.guard.commits import commit, refuse_mid_merge
+from kb.guard.rounds import REBUILT
 from kb.pages.markup import escape
 from kb.pages.regions import regions
 from kb.workspace.layout import LOG, NOTES, read_text, wiki_files
@@ -95,7 +96,7 @@ def foreign_pages(workspace: Workspace) -> list[str]:
     if (workspace.root / PAGE_RECORDS).exists() or git.ask("ls-tree", "HEAD", "--", PAGE_RECORDS):
         return []
     pages = {path for path, _ in wiki_files(workspace.root) if not path.startswith(NOTES)}
-    if LOG in pages and git.ask("rev-list", "-1", "HEAD", "--", PAGE_RECORDS):
+    if LOG in pages and git.ask("rev-list", "-1", "HEAD", "--", PAGE_RECORDS, REBUILT):
         pages.remove(LOG)  # all that is left of a wiki whose sources were removed
     return sorted(pages)
 

@@ -8,6 +8,7 @@ from kb.drafting.evidence import claim_of, evidence_of
 from kb.engines.exchange import BadReply, Pending
 from kb.engines.extractive import answer as quoting
 from kb.engines.model import Brief, Draft
+from kb.guard.framing import altered, altered_framing
 from kb.guard.staging import Staged
 from kb.pages.fingerprint import page_hash
 from kb.pages.model import Block, Page, Statement
@@ -118,18 +119,14 @@ class _Comparison:
             yield from self._in_labels(path)
 
     def _in_labels(self, path: str) -> Iterator[Difference]:
-        """Facts altered by hand in a heading, the description, a footnote's quote or the order of steps."""
+        """Facts altered by hand around the statements, or in a footnote's quote."""
         old, new = read_text(self._staged.session.root, path), self._staged.build.texts.get(path)
         record = self._staged.job.records.get(path)
         if old and new and record and page_hash(old) not in record.hashes and page_hash(new) in record.hashes:
             pages = parse(path, old), parse(path, new)
-            for before, after in zip(*map(_labels, pages), strict=True):
-                for change in compare(before, after):
-                    if change.kind == "altered":
-                        yield Difference(DRIFT_REMOVED, path, change.old, change.new)
-            was, now = map(_step_numbers, pages)
-            for text in (text for text in now if was.get(text, now[text]) != now[text]):
-                yield Difference(DRIFT_REMOVED, path, f"{was[text]}. {text}", f"{now[text]}. {text}")
+            quotes = ([note.quote for note in page.footnotes.values()] for page in pages)
+            for change in (*altered_framing(*pages), *altered(*quotes)):
+                yield Difference(DRIFT_REMOVED, path, change.old, change.new)
 
     def _of_old(self, placed: _Placed, change: str) -> str | None:
         """Why a statement is not in the rebuilt wiki, or None if what it says is there in other words."""
@@ -165,22 +162,6 @@ class _Comparison:
         notes = placed.page.footnotes
         sources = {notes[cite].source for cite in placed.statement.cites if cite in notes}
         return any(self._compiled.get(path) != self._staged.job.digests.get(path) for path in sources)
-
-
-def _labels(page: Page) -> list[list[str]]:
-    """By kind, since a description often repeats a quote."""
-    headings = (block.statements[0].text for block in page.blocks if block.form == "heading")
-    quotes = (note.quote for note in page.footnotes.values())
-    kinds = ([page.title], [page.description], headings, quotes)
-    return [list(dict.fromkeys(filter(None, texts))) for texts in kinds]
-
-
-def _step_numbers(page: Page) -> dict[str, str]:
-    numbers: dict[str, list[str]] = {}
-    for block in page.blocks:
-        for number, each in enumerate(block.statements if block.form == "steps" else (), block.start):
-            numbers.setdefault(each.text, []).append(str(number))
-    return {text: ", ".join(held) for text, held in numbers.items()}
 
 
 def _placed(path: str, text: str) -> list[_Placed]:

@@ -10,7 +10,7 @@ _LINK_ITEM = re.compile(r"[-*] \[(?!.*\[\^).*(?:\)|\]\])")
 
 
 def keep_blocks(text: str) -> list[str]:
-    """Each block with its markers. One left open runs to the footnotes, and is closed here."""
+    """Each block with its markers. One left open runs to the next cited text, and is closed here."""
     return [block.text for block in regions(text).keeps] if "kb:keep" in text else []
 
 

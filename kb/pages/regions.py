@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 _CLOSE_KEEP = "<!-- /kb:keep -->"
 FOOTNOTE = re.compile(r" {0,3}\[\^([^\]\s]+)\]:[ \t]*(.*)")
 _MARKER = re.compile(r" {0,3}<!--\s*(/?)kb:keep\s*-->\s*")
+_CITATION = re.compile(r"\[\^[0-9a-f]{8,16}\]")
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)")
 
 Kind = Literal["prose", "code", "footnote", "keep"]
@@ -61,14 +62,23 @@ def _fence_after(line: str, fence: str) -> str:
     return "" if found[1].startswith(fence) and not found[2].strip() else fence
 
 
+def _is_generated(line: str) -> bool:
+    return bool(FOOTNOTE.match(line) or _CITATION.search(line))
+
+
 def _keep_block(lines: list[str], start: int) -> KeepBlock:
     fence = ""
     for number in range(start + 1, len(lines)):
         fence = _fence_after(lines[number], fence)
         if not fence and (marker := _MARKER.fullmatch(lines[number])) and marker[1]:
             return KeepBlock(start, number + 1, "\n".join(lines[start : number + 1]))
-    end = next((n for n in range(start, len(lines)) if FOOTNOTE.match(lines[n])), len(lines))
-    while not lines[end - 1].strip():
+    # Left open, it must not swallow generated text, which would then escape every check and every rebuild.
+    end = next((n for n in range(start, len(lines)) if _is_generated(lines[n])), len(lines))
+    if end < len(lines) and not FOOTNOTE.match(lines[end]):
+        end = next((n for n in range(end, start, -1) if not lines[n].strip()), end)
+    while not lines[end - 1].strip() or (
+        end < len(lines) and lines[end - 1].startswith("#") and end > start + 2
+    ):
         end -= 1
     fence = ""
     for line in lines[start:end]:

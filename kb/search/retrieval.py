@@ -30,7 +30,7 @@ _BY_NAME = 0.7
 _BY_LINK = 0.5
 _LONGEST_NAME = 8
 _MAX_PASSAGES = 60
-_SHORT = 15  # tokens
+_SHORT = 7  # tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,15 +157,16 @@ def _with_companions(index: Index, ranked: Iterable[Scored]) -> Iterator[Passage
 
 
 def _within(passages: Iterable[Passage], max_tokens: int) -> tuple[Passage, ...]:
-    """Whole passages, without those that only repeat. The best is kept even if it alone is too long."""
-    chosen: dict[object, Passage] = {}
+    """Whole passages, but none that repeats another source. The best is kept even if it alone is too long."""
+    chosen: dict[str, Passage] = {}
+    said_by: dict[str, str] = {}
     for passage in passages:
         size = estimate_tokens(passage.text)
         # A short line means something else in each place, and two equal rows are two records.
-        is_repeatable = size <= _SHORT or passage.kind == "row" or passage.step
-        key = passage.id if is_repeatable else (passage.text, passage.headings[-1:])
-        if key not in chosen and (size <= max_tokens or not chosen):
-            chosen[key] = passage
+        is_own = size <= _SHORT or passage.kind == "row" or passage.step
+        is_new = is_own or said_by.setdefault(passage.text, passage.source) == passage.source
+        if is_new and passage.id not in chosen and (size <= max_tokens or not chosen):
+            chosen[passage.id] = passage
             max_tokens -= size
         if len(chosen) == _MAX_PASSAGES:
             break

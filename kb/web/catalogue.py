@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb.pages.frontmatter import read_frontmatter
+from kb.pages.regions import regions
 from kb.pages.targets import is_address, resolve_file, resolve_wikilink, split_anchor
+from kb.text.secrets import mask_secrets
 from kb.text.words import fold
-from kb.workspace.layout import LOG, decode, is_index, wiki_files
+from kb.workspace.layout import LOG, decode, is_generated, is_index, wiki_files
 
 _LINK = re.compile(r"\]\(([^\s()#]+)")
 _WIKILINK = re.compile(r"\[\[([^\[\]|\n#]+)")
@@ -54,7 +56,7 @@ class Catalogue:
         """Only what `refresh` found can be read, so no path leads out of wiki/."""
         try:
             file = Path(self.entries[path].file)
-            return None if file.is_symlink() else decode(file.read_bytes())
+            return None if file.is_symlink() else _shown(path, file)
         except (KeyError, OSError):
             return None
 
@@ -100,9 +102,21 @@ class Catalogue:
                 self._linking[target].discard(path)
 
 
+def _shown(path: str, file: Path) -> str:
+    """A person may have put a secret in a note or a keep block. kb's own text was masked at its source."""
+    text = decode(file.read_bytes())
+    if not (is_generated(path) or is_index(path)):
+        return mask_secrets(text, keep_lines=True)[0]
+    if "kb:keep" not in text:
+        return text
+    lines, _, keeps = regions(text)
+    for start, end, _ in keeps:
+        lines[start:end] = mask_secrets("\n".join(lines[start:end]), keep_lines=True)[0].split("\n")
+    return "\n".join(lines)
+
+
 def _entry(path: str, file: str, stamp: tuple[int, int] | None) -> Entry:
-    with open(file, "rb") as stream:
-        text = decode(stream.read())
+    text = _shown(path, Path(file))
     properties, body = read_frontmatter(text)
     title, description = ("".join(properties.get(key, ())[:1]) for key in ("title", "description"))
     if not title:

@@ -14,6 +14,7 @@ from kb.session import Session
 from kb.sources.images import is_image
 from kb.sources.model import Source
 from kb.text.cells import split_cells
+from kb.text.secrets import mask_secrets
 from kb.web import prose
 from kb.web.addresses import Addresses
 from kb.web.article import LEVELS, read_article
@@ -130,7 +131,8 @@ class Reader:
         found = []
         for hit in self.index.search(query, limit):
             if not hit.path.startswith("raw/"):
-                found.append((hit, addresses.file(hit.path)))
+                masked = hit._replace(text=mask_secrets(hit.text)[0], title=mask_secrets(hit.title)[0])
+                found.append((masked, addresses.file(hit.path)))
             elif passage := next((p for p in self.source(hit.path).passages if p.text == hit.text), None):
                 found.append((hit, addresses.passage(hit.path, passage.id)))
         return found

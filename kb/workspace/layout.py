@@ -25,6 +25,19 @@ def is_index(path: str) -> bool:
     return path == INDEX or path.startswith(SUB_INDEXES)
 
 
+def is_stray(path: str) -> bool:
+    """A page that is neither kb's nor among the notes."""
+    is_page = path.startswith("wiki/") and path.endswith(".md") and "/." not in path
+    return is_page and not (is_generated(path) or is_index(path) or path.startswith(NOTES) or path == LOG)
+
+
+def own_folder_holding(root: Path, file: Path) -> str | None:
+    """The name of the workspace's folder that `file` is in. No export or report may be written there."""
+    inner = f"{file.resolve()}{os.sep}".casefold()  # some file systems ignore case
+    names = ("raw", "wiki", "schema", ".kb", ".git")
+    return next((n for n in names if inner.startswith(f"{(root / n).resolve()}{os.sep}".casefold())), None)
+
+
 def wiki_files(root: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Every markdown file under wiki/ by its NFC path, in no order. Links and dot-folders are skipped."""
     folders = [] if (root / "wiki").is_symlink() else [("wiki", str(root / "wiki"))]

@@ -45,3 +45,20 @@ def test_a_revision_is_never_an_option(compiled):
         with pytest.raises(UsageError, match="not a commit"):
             changes(compiled, revision)
     assert compiled.git("status", "--porcelain") == ""
+
+
+def test_a_changed_title_column_or_order_of_steps(empty):
+    table = "| Berth | Length | Depth |\n|-|-|-|\n| One | 80 m | 6 m |\n"
+    empty.drop({"q.md": f"# North Quay\n\nNorth Quay is a berth.\n\n{table}\n1. Slow down.\n2. Make fast.\n"})
+    empty.wiki.compile()
+    page = "wiki/topics/north-quay.md"
+    empty.change(page, "# North Quay", "# South Quay")
+    empty.change(page, "Length | Depth", "Depth | Length")
+    empty.write(page, re.sub(r"1\. (.*)\n2\. (.*)", r"1. \2\n2. \1", empty.read(page)))
+    assert {differences for _, _, differences in changes(empty)} == {
+        (("North Quay", "South Quay"),),
+        (("Length", "Depth"), ("Depth", "Length")),
+        (("1", "2"),),
+        (("2", "1"),),
+    }
+    assert len(empty.wiki.rebuild().regression.differing) == 4

@@ -220,3 +220,8 @@ def test_deep_reports_an_unusable_reply(standin, modelled):
 def test_deep_needs_a_model(compiled):
     with pytest.raises(UsageError, match="needs a model"):
         findings(compiled, deep=True)
+
+
+def test_a_page_outside_kbs_folders_and_the_notes_needs_support(compiled):
+    compiled.write("wiki/mine.md", "The quay is 999 m long.\n")
+    assert [(each.rule, each.path) for each in errors(compiled)] == [("uncited", "wiki/mine.md")]

@@ -65,6 +65,11 @@ def test_every_kind_of_fault_is_named(hooked):
     assert places == {"raw/quay.md", "raw/ferry.md", "wiki/ideas/tugs.md", CRANE}
 
 
+def test_a_footnote_that_no_statement_cites_is_checked_too(hooked):
+    hooked.write(CRANE, hooked.read(CRANE) + "[^x]: The quay is 999 m long.\n")
+    assert "names no source" in refusal(hooked, "-a")
+
+
 def test_at_the_limit_only_what_is_no_round_passes(hooked):
     hooked.configure('[guard]\nmax_rounds = 2\non_limit = "block"\n')
     hooked.wiki.query(QUESTIONS[1], file=True)

@@ -160,3 +160,9 @@ def test_text_stays_text_in_the_report_and_the_chart(modelled, standin):
     assert markup in chart.get("aria-label")
     assert sum(each.tag.endswith("polyline") for each in chart) == 6
     assert not any("style" in each.attrib for each in chart.iter())
+
+
+def test_the_report_never_replaces_a_source(modelled):
+    before = modelled.read("raw/crane.md")
+    refused = modelled.kb("calibrate", "--report", "raw/crane.md")
+    assert refused.status == 2 and "raw/" in refused.err and modelled.read("raw/crane.md") == before

@@ -130,3 +130,20 @@ def test_an_image_appears_on_its_source_page_whenever_it_arrives(empty):
     assert empty.wiki.compile().written == 1
     assert "![The jib](../../raw/jib.png)" in empty.read("wiki/sources/crane.md")
     assert empty.git("status", "--porcelain") == ""
+
+
+def test_an_empty_cell_keeps_its_column(empty):
+    empty.drop({"sales.csv": ",Q1,Q2\nNorth,10,20\nSouth,,5\n"})
+    empty.wiki.compile()
+    page = empty.read("wiki/sources/sales.md")
+    assert "|  | Q1 | Q2 |" in page and "| North | 10 | 20[^" in page and "| South |  | 5[^" in page
+
+
+def test_steps_go_on_counting_on_the_next_page(empty):
+    empty.configure("[wiki]\nmax_page_tokens = 300\n")
+    steps = "".join(f"{n}. Tighten bolt number {n} of the casing.\n" for n in range(1, 61))
+    empty.drop({"o.md": f"# Overhaul\n\nAn overhaul is a yearly job.\n\n{steps}"})
+    empty.wiki.compile()
+    topics = [text for path, text in empty.pages().items() if path.startswith("wiki/topics/")]
+    numbers = re.findall(r"^(\d+)[.)] Tighten bolt number (\d+)", "".join(topics), re.MULTILINE)
+    assert len(topics) > 1 and len(set(numbers)) == 60 and all(shown == own for shown, own in numbers)

@@ -7,7 +7,7 @@ from bench.standin.material import read
 from kb.facade import run
 from kb.guard.building import regress
 from kb.results import Regression
-from tests.support.workspaces import CRANE, QUESTIONS
+from tests.support.workspaces import CRANE, NOTES, QUESTIONS
 
 
 def subjects(work, count):
@@ -144,3 +144,35 @@ def test_strict_keeps_the_old_wiki_when_a_fact_would_be_lost(modelled, standin):
         modelled.wiki.rebuild(fresh=True, strict=True)
     assert modelled.pages() == before
     assert "fact_lost" in {each.kind for each in modelled.wiki.rebuild(fresh=True).regression.differing}
+
+
+def test_a_figure_changed_only_in_the_description_is_drift(empty):
+    empty.drop({"c.md": "# Harbour crane\n\nThe harbour crane is a 40 tonne crane.\n"})
+    empty.wiki.compile()
+    empty.write(CRANE, empty.read(CRANE).replace("40", "45", 1))
+    assert ["45" in each.before for each in run(empty.wiki, regress).differing] == [True]
+
+
+def test_a_keep_block_left_open_does_not_swallow_generated_text(compiled):
+    clean = compiled.read(CRANE)
+    compiled.change(CRANE, "## Operation", "<!-- kb:keep -->\nIt is blue.\n\nAnd loud.\n\n## Operation")
+    compiled.change(CRANE, "every 5 years.[", "every 9 years.[")
+    assert "[number]" in compiled.kb("lint").out
+    compiled.wiki.rebuild()
+    kept = "<!-- kb:keep -->\nIt is blue.\n\nAnd loud.\n<!-- /kb:keep -->\n\n"
+    assert compiled.read(CRANE) == clean.replace("## Operation", f"{kept}## Operation")
+
+
+def test_a_keep_block_in_the_index_survives(compiled):
+    kept = "<!-- kb:keep -->\nStart with the crane.\n<!-- /kb:keep -->"
+    compiled.write("wiki/index.md", f"{compiled.read('wiki/index.md')}\n{kept}\n")
+    compiled.wiki.query(QUESTIONS[0], file=True)
+    compiled.wiki.rebuild()
+    assert compiled.read("wiki/index.md").count(kept) == 1
+    assert compiled.kb("lint").status == 0
+
+
+def test_a_rebuild_with_no_sources_writes_nothing(empty):
+    assert empty.wiki.rebuild().commit is None and "no sources" in empty.notices[-1]
+    empty.drop(NOTES)
+    assert empty.wiki.compile().pages

@@ -39,6 +39,9 @@ def test_a_model_rewrites_the_follow_up(modelled, standin):
         ("How long is North Quay?", "Is there a ticket office?", None),
         ("How old is the crane?", "Does it stand on North Quay?", "Does the crane stand on North Quay?"),
         ("Who sells tickets?", "And when?", "And when? (about: sells tickets)"),
+        ("How old is North Quay?", "And the crane?", "How old is the crane?"),
+        ("Who sells tickets?", "What about North Quay?", "Who sells tickets? (about: North Quay)"),
+        ("North Quayの高さは？", "灯台は？", "灯台の高さは？"),
         ("灯台はどこですか", "その高さは？", "灯台の高さは？"),
     ],
 )

@@ -64,3 +64,36 @@ def test_a_question_that_only_names_a_section_gets_its_opening_and_what_that_int
     empty.wiki.compile()
     lines = empty.wiki.query("What is a dredging campaign?").answer.splitlines()
     assert "Each one has two steps:" in lines[0] and lines[1:3] == ["1. Sound the bed.", "2. Dig on the ebb."]
+
+
+def procedure(title, *steps):
+    return f"# {title}\n\n{title} is a routine job.\n\n## Steps\n\n" + "\n".join(steps) + "\n"
+
+
+def test_a_procedure_is_answered_whole_with_its_own_numbers(empty):
+    steps = ["1. Wait.", "2. Copy the dump:", "\n   ```\n   cp a b\n   ```\n", "3. Wait.", "4. Start it."]
+    other = procedure("Router reset", "1. Unplug it.", "2. Repeat step 1.")
+    empty.drop({"a.md": procedure("Database restore", *steps), "b.md": other})
+    empty.wiki.compile()
+    answer = empty.wiki.query("What are the steps of the database restore?", file=True)
+    assert [each.step for each in answer.statements if each.step] == [1, 2, 3, 4]
+    assert "cp a b" in answer.answer and "Unplug" not in answer.answer
+    for page in (answer.filed, "wiki/topics/database-restore.md"):
+        assert "\n3. Wait." in empty.read(page) and "\n4. Start it." in empty.read(page)
+
+
+def test_a_short_line_counts_under_each_heading_and_equal_rows_are_two(standin, empty):
+    servers = "# Servers\n\n## Alpha\n\n- Memory: 64 GB\n\n## Beta\n\n- Memory: 64 GB\n"
+    empty.drop({"s.md": servers, "e.csv": "Item,Amount\nCoffee,3.50\nCoffee,3.50\n"})
+    for question, line in (("How much memory have Alpha and Beta?", "64 GB"), ("Coffee amount?", "3.50")):
+        empty.wiki.query(question)
+        assert next(each for each in standin.requests if question in each.user).user.count(line) == 2
+
+
+def test_a_question_in_a_source_brings_its_answer(empty):
+    empty.drop(
+        {"f.md": "# Returns\n\nCan I return sale items?\n\nNo.\n\nGifts may go back within 60 days.\n"}
+    )
+    empty.wiki.compile()
+    assert empty.wiki.query("Can I return sale items?").answer.endswith("No.")
+    assert "description: No." not in "".join(empty.pages().values())

@@ -116,3 +116,18 @@ def test_an_export_stays_out_of_the_workspaces_folders(compiled, tmp_path):
 def test_an_empty_wiki_is_not_exported(empty, tmp_path):
     with pytest.raises(UsageError, match="kb compile"):
         write(empty, "html", tmp_path / "site")
+
+
+@pytest.mark.parametrize("form", ["html", "okf", "llms-txt"])
+def test_a_secret_in_a_note_or_keep_block_is_masked(compiled, tmp_path, visit, form):
+    key = "sk-proj-" + "ZZZZEFGH1234ijklMNOP5678qrstUVWX9012"
+    compiled.write("wiki/notes/n.md", f"# Login\n\nThe gauge takes {key} now.\n")
+    compiled.change(
+        CRANE, "## Operation", f"<!-- kb:keep -->\nMine is {key}\n<!-- /kb:keep -->\n\n## Operation"
+    )
+    (tmp_path / "out").mkdir()
+    write(compiled, form, tmp_path / "out/export")
+    exported = "".join(texts(tmp_path / "out").values())
+    assert "The gauge takes" in exported and "Mine is" in exported and "ZZZZ" not in exported
+    hits = visit(compiled).text("/search?q=gauge")
+    assert "takes" in hits and "ZZZZ" not in hits

@@ -10,15 +10,15 @@ from pathlib import Path
 
 from kb.errors import Refused
 from kb.workspace.cache import write_atomically
+from kb.workspace.layout import own_folder_holding
 
 MANIFEST = ".kb-export.json"
-_OWN_FOLDERS = ("raw", "wiki", "schema", ".kb", ".git")
 
 
 class Destination:
     def __init__(self, root: Path, path: Path) -> None:
         self._path = path.resolve()
-        self._protected = {(root / name).resolve(): name for name in _OWN_FOLDERS}
+        self._root = root
         self.shown = (
             self._path.relative_to(root) if self._path.is_relative_to(root) else self._path
         ).as_posix()
@@ -73,10 +73,8 @@ class Destination:
             raise self._occupied(f"{self.shown}/{name} is not as an export left it")
 
     def _refuse_inside_workspace(self, path: Path) -> None:
-        for folder, name in self._protected.items():
-            # Ignoring case, as some file systems do.
-            if f"{path}{os.sep}".casefold().startswith(f"{folder}{os.sep}".casefold()):
-                raise Refused(f"An export may not go into the workspace's {name}/. Name another destination.")
+        if name := own_folder_holding(self._root, path):
+            raise Refused(f"An export may not go into the workspace's {name}/. Name another destination.")
 
     def _record(self, files: dict[str, str]) -> None:
         write_atomically(
