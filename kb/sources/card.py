@@ -33,9 +33,11 @@ _STATED = frozenset(
 )
 _SERIES = ("pep", "rfc")
 _DEFAULT = re.compile(
-    r"untitled(?: document)?|unknown|anonymous|unspecified|(?:microsoft office |windows )?user|owner"
+    r"untitled(?: \w+)?[ -]?\d*|no title|title|none|unknown|anonymous|unspecified"
+    r"|(?:microsoft office |windows )?user|owner"
     r"|admin(?:istrator)?|author|openpyxl|python-(?:docx|pptx)|(?:word )?document ?\d*|powerpoint .*"
-    r"|slide 1|microsoft word - .*|.*\.(?:docx?|pdf|dvi|tex|indd)|無題",
+    r"|slide 1|microsoft word - .*|.*\.(?:docx?|pdf|dvi|tex|indd|pptx?|xlsx?)|無題"
+    r"|(?:presentation|book|プレゼンテーション|スライド|文書) ?\d+|presentation|プレゼンテーション",
     re.IGNORECASE,
 )
 _ADDRESS = re.compile(r"\s?[<(]?(?<![\w.+-])[\w.+-]++@[\w.-]++[>)]?|\s?<[\w.+-]++ at [\w. -]++>")
@@ -61,7 +63,11 @@ def without_addresses(text: str) -> str:
 
 def without_defaults(properties: Mapping[str, str]) -> dict[str, str]:
     """Document properties, less those that a program filled in unasked."""
-    return {name: value for name, value in properties.items() if not _DEFAULT.fullmatch(value.strip())}
+    return {
+        name: value
+        for name, value in properties.items()
+        if not _DEFAULT.fullmatch(value.strip().strip("()<>[]"))
+    }
 
 
 def make_card(path: str, properties: Mapping[str, str], first_heading: str) -> Card:

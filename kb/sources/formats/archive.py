@@ -1,5 +1,6 @@
 """The ZIP container of Office files and e-books."""
 
+import datetime
 import io
 import zipfile
 from typing import Any
@@ -9,7 +10,16 @@ from lxml import etree
 from kb.sources.limits import MAX_ARCHIVE_MEMBERS, MAX_EXPANDED_BYTES, UnreadableSource, too_large
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-_DUBLIN_CORE = {"title": "title", "creator": "author", "created": "date", "date": "date"}
+_DUBLIN_CORE = {"title": "title", "creator": "author", "date": "date"}
+# When the blank files of python-pptx, python-docx, PowerPoint and Excel were made.
+_TEMPLATE_TIMES = (
+    "2013-01-27T09:14",
+    "2013-12-23T23:15",
+    "2006-08-16T00:00",
+    "2006-09-16T00:00",
+    "2015-06-05T18:1",
+)
+_MAX_DRAFTING = datetime.timedelta(days=90)
 
 
 def open_archive(content: bytes) -> zipfile.ZipFile:
@@ -36,7 +46,24 @@ def read_xml(archive: zipfile.ZipFile, name: str) -> Any:
 def read_properties(archive: zipfile.ZipFile, name: str = "docProps/core.xml") -> dict[str, str]:
     found: dict[str, str] = {}
     if name in archive.namelist():
-        for element in read_xml(archive, name).iter(*(f"{{*}}{tag}" for tag in _DUBLIN_CORE)):
+        root = read_xml(archive, name)
+        if created := _creation_day(root.findtext(".//{*}created", ""), root.findtext(".//{*}modified", "")):
+            found["date"] = created
+        for element in root.iter(*(f"{{*}}{tag}" for tag in _DUBLIN_CORE)):
             part, value = _DUBLIN_CORE[etree.QName(element).localname], (element.text or "").strip()
             found.setdefault(part, value[:10] if part == "date" else value)
     return found
+
+
+def _creation_day(created: str, modified: str) -> str:
+    """Nothing if it may be that of a template, or of an older file that this one was copied from."""
+    try:
+        first, last = (
+            datetime.date.fromisoformat(time.strip()[:10]) for time in (created, modified or created)
+        )
+    except ValueError:
+        return ""
+    is_doubtful = (
+        created.strip().startswith(_TEMPLATE_TIMES) or first.year <= 1980 or last - first > _MAX_DRAFTING
+    )
+    return "" if is_doubtful else first.isoformat()
