@@ -36,6 +36,7 @@ class Block(NamedTuple):
     marked: str  # as long as the stretch of text it stands for
     number: int = 0  # shared by the items of a list and the rows of a table; a heading's level
     lead_in: str = ""
+    step: int = 0  # the number of an item whose marker is no part of the syntax
 
 
 @dataclass(slots=True)

@@ -31,7 +31,7 @@ def make_passages(path: str, document: Document, blocks: list[Block], title: str
     number, last_group = -1, None
     numbering = Numbering(document.text)
     for block in blocks:
-        step = numbering.step(block)
+        step = numbering.step(block) or block.step
         if block.kind == "heading":
             name = label(flatten(block.marked))
             open_headings = [entry for entry in open_headings if entry[0] < block.number]

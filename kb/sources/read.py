@@ -21,16 +21,18 @@ _INVISIBLE = re.compile("[\u00ad\u200b\ufeff\ufffe\uffff\U000e0000-\U000e007f]")
 
 
 def read_source(path: str, content: bytes) -> Source:
+    from kb.sources.bare_headings import with_bare_headings_as_text
     from kb.sources.card import make_card, without_defaults
     from kb.sources.passages import label, make_passages
-    from kb.sources.sentences import flatten
 
     document, secrets = _masked_document(path, content)
     outline = _parse(document)
-    heading = next((label(flatten(block.marked)) for block in outline.blocks if block.kind == "heading"), "")
-    heading = heading if document.is_titled_by_heading else ""
+    heading = label(_first_heading(document, outline))
     card = make_card(path, without_defaults(document.properties) | outline.properties, heading)
-    passages = make_passages(path, document, outline.blocks, card.title)
+    blocks = outline.blocks
+    if document.is_titled_by_heading:
+        blocks = list(with_bare_headings_as_text(blocks, card.title))
+    passages = make_passages(path, document, blocks, card.title)
     if not passages:
         raise UnreadableSource("It holds no text to cite. Fill it, remove it, or list it in .kbignore.")
     images = {found: label(alt) for alt, target in outline.images if (found := _local_image(path, target))}
@@ -76,6 +78,17 @@ def _parse(document: Document) -> Outline:
             from kb.sources.syntax.code import parse_code
 
             return parse_code(document.text, document.language)
+
+
+def _first_heading(document: Document, outline: Outline) -> str:
+    """If it can serve as the title."""
+    from kb.sources.sentences import flatten
+    from kb.sources.syntax.plain import SECTION_LEVEL
+
+    first = next((block for block in outline.blocks if block.kind == "heading"), None)
+    if not first or not document.is_titled_by_heading:
+        return ""
+    return "" if document.syntax == "plain" and first.number >= SECTION_LEVEL else flatten(first.marked)
 
 
 def _local_image(path: str, target: str) -> str | None:

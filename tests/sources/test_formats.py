@@ -209,3 +209,97 @@ def test_a_bare_first_line_titles_a_text_file_and_a_unit_ends_a_sentence():
     source = read_source("raw/a.txt", b"Crane rules\n\nThe limit is 40 t. Lifting stops in a gale.\n")
     assert source.card.title == "Crane rules"
     assert [passage.text for passage in source.passages] == ["The limit is 40 t.", "Lifting stops in a gale."]
+
+
+def test_a_raised_figure_in_a_pdf_is_no_part_of_the_number():
+    line = [
+        (72, 600, "10"),
+        (83.2, 604, "6", 7),
+        (90, 600, "litres on 300 m"),
+        (154, 604, "2", 7),
+        (158, 600, "."),
+    ]
+    assert placed("a.pdf", pdf([line])) == [("page 1", "10^6 litres on 300 m^2.")]
+
+
+def word_file(runs, properties=""):
+    xml = '<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body><w:p>'
+    xml += "".join(f"<w:r><w:rPr>{style}</w:rPr><w:t>{text}</w:t></w:r>" for style, text in runs)
+    core = f"<core>{properties}</core>"
+    return zipped({"word/document.xml": xml + "</w:p></w:body></w:document>", "docProps/core.xml": core})
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        *(
+            (name, f"It is <{tag}><b>free</b></{tag}> 20 euros.")
+            for tag in ("s", "del", "strike")
+            for name in ("a.html", "a.md")
+        ),
+        ("a.html", 'It is <span style="text-decoration: line-through">free</span> 20 euros.'),
+        ("a.md", "It is ~~free. It was *always*\nfree~~ 20 euros."),
+        *(
+            ("a.docx", word_file([("", "It is "), (f"<w:{tag}/>", "free"), ("", " 20 euros.")]))
+            for tag in ("strike", "dstrike")
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_struck_text_is_dropped(name, content):
+    assert [text for _, text in placed(name, content)] == ["It is 20 euros."]
+
+
+def test_other_tildes_stay():
+    assert placed("a.md", "From ~5 to ~7, or `~~x~~`.")[0][1] == "From ~5 to ~7, or `~~x~~`."
+    assert placed("a.html", "It is ~~so~~.")[0][1] == "It is ~~so~~."
+
+
+def test_workbook_with_scaled_numbers_durations_and_a_second_table():
+    book = openpyxl.Workbook()
+    sheet = book.active
+    hours = datetime.timedelta(hours=37.5)
+    for row in (
+        ["Team", "Hours", "Budget"],
+        ["Red", hours, 2_500_000],
+        [],
+        ["Van", "Plate", "Seats"],
+        ["A", "X", 3],
+    ):
+        sheet.append(row)
+    sheet["B2"].number_format, sheet["C2"].number_format = "[h]:mm", '0.0,,"M"'
+    sheet["B5"].font = openpyxl.styles.Font(strike=True)
+    assert [(each.lead_in, each.text) for each in read("a.xlsx", saved(book)).passages] == [
+        ("Team | Hours | Budget", "Red | 37:30 | 2500000"),
+        ("Van | Plate | Seats", "A | | 3"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("below", "header"),
+    [
+        ("Van,Seats\nA,3", "Van | Seats"),
+        ("Fleet\n\nVan,Seats\nA,3", "Van | Seats"),
+        ("Van,Plate,Make\nA,X,Y", "Van | Plate | Make"),
+        ("Van,2023,2024\nA,3,4", "Van | 2023 | 2024"),
+        ("East,7\nWest,3", "Quay | Fee"),
+        ("East,n/a\nWest,3", "Quay | Fee"),
+        ("East,closed\nWest,3", "Quay | Fee"),
+    ],
+)
+def test_a_blank_row_parts_tables_but_not_groups_of_rows(below, header):
+    assert read("a.csv", f"Quay,Fee\nNorth,9\nOld,closed\nSouth,4\n\n{below}").passages[-1].lead_in == header
+
+
+@pytest.mark.parametrize(
+    ("created", "modified", "date"),
+    [
+        ("2024-03-01T10:00:00Z", "2024-03-09T10:00:00Z", "2024-03-01"),
+        ("2019-03-01T10:00:00Z", "2024-03-09T10:00:00Z", ""),
+        ("2013-12-23T23:15:00Z", "2013-12-23T23:15:00Z", ""),
+    ],
+)
+def test_junk_properties_stay_off_the_card(created, modified, date):
+    properties = f"<title>(anonymous)</title><created>{created}</created><modified>{modified}</modified>"
+    card = read("a.docx", word_file([("", "Text.")], properties)).card
+    assert (card.title, card.date) == ("a", date)

@@ -166,6 +166,7 @@ def test_any_mix_of_markup_gives_passages_or_a_refusal(name):
         ".. list-table::\n",
         "   ",
         "[^a]:",
+        *("~~", "<s>", "</s>", "①", "・", "(a) ", "1998. ", "日時：", "第1条（目的）", "# A B C D\n"),
     ]
     for seed in range(400):
         written = "".join(random.Random(seed).choices(marks, k=40))
@@ -195,7 +196,7 @@ def test_any_mix_of_markup_gives_passages_or_a_refusal(name):
 def test_items_keep_their_numbers(name, text):
     assert [(each.step, each.text, each.lead_in) for each in read(text, name).passages] == [
         (1, "Sound", ""),
-        (0, "by boat", "" if name == "a.txt" else "Sound"),
+        (0, "by boat", "Sound"),
         (2, "Dig", ""),
         (0, "Then:", ""),
         (1, "Report", "Then:"),
@@ -206,7 +207,7 @@ def test_items_keep_their_numbers(name, text):
     ("name", "text", "steps"),
     [
         ("a.html", '<ol start="9"><li>Sound<li><li>Dig</ol>', [9, 11]),
-        ("a.html", "<ol reversed><li>Sound<li>Dig</ol>", [0, 0]),
+        ("a.html", "<ol reversed><li>Sound<li>Dig</ol>", [2, 1]),
         ("a.md", "1. Run\n\n   ```\n   dig\n   ```\n\n1. Stop\n", [1, 0, 2]),
         ("a.txt", "1. Sound\n2. Dig\n1. Report\n", [1, 2, 1]),
     ],

@@ -12,8 +12,8 @@ def zipped(members: dict[str, str]) -> bytes:
     return buffer.getvalue()
 
 
-def pdf(pages: list[list[tuple[int, int, str]]]) -> bytes:
-    """Each page is a list of (x, y, text), drawn in that order in 10-point Helvetica."""
+def pdf(pages: list[list[tuple]]) -> bytes:
+    """Each page is a list of (x, y, text) or (x, y, text, size), drawn in that order in 10-point Helvetica."""
     kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -21,7 +21,9 @@ def pdf(pages: list[list[tuple[int, int, str]]]) -> bytes:
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ]
     for page in pages:
-        drawing = "\n".join(f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in page)
+        drawing = "\n".join(
+            f"BT /F {(*size, 10)[0]} Tf {x} {y} Td ({text}) Tj ET" for x, y, text, *size in page
+        )
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {len(objects) + 2} 0 R"
             " /Resources << /Font << /F 3 0 R >> >> >>",

@@ -7,9 +7,12 @@ from urllib.parse import quote
 
 from lxml import etree, html
 
-from kb.sources.formats.writer import Row, Writer, escape
+from kb.sources.formats.writer import Row, Writer, escape, raised
 from kb.sources.limits import MAX_CELLS, MAX_NESTING, UnreadableSource, too_deep
+from kb.sources.markers import read_marker, spell
 from kb.sources.sentences import join_wraps
+
+LABEL = "data-kb-label"  # an item's marker where HTML cannot express it, such as "2.1"
 
 _UNSEEN = (
     "script",
@@ -30,6 +33,8 @@ _BLOCKS = frozenset(
 )
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _CODE = ("code", "kbd", "tt", "samp")
+_STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;]{0,100}line-through", re.IGNORECASE)
+_NO_MARKER = (0, "")  # an item's number, or else what stands before its text
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#-]+)")
 
 
@@ -46,9 +51,19 @@ def parse_html(text: str) -> Any:
 def write_html(writer: Writer, root: Any) -> None:
     for element in list(root.iter(*_UNSEEN)):
         element.drop_tree()
+    for element in root.xpath(".//s | .//del | .//strike | .//*[@style]"):
+        if element.tag in ("s", "del", "strike") or _STRUCK.search(element.get("style")):
+            _empty(element)
     walk = _Walk(writer)
     walk.visit(root, 0)
     walk.flush()
+
+
+def _empty(element: Any) -> None:
+    """The elements stay, because cells and items are counted."""
+    element.text = None
+    for child in element.iterdescendants():
+        child.text = child.tail = None
 
 
 class _Walk:
@@ -56,7 +71,7 @@ class _Walk:
         self._writer = writer
         self._pending: list[str] = []  # inline markdown of the block being read
         self._list_depth = -1
-        self._step = 0  # the number that the next item is written with
+        self._marker = _NO_MARKER  # that the next item is written with
         self._in_line = False  # inside a cell or heading, where blocks only part words
 
     def visit(self, element: Any, depth: int) -> None:
@@ -77,23 +92,23 @@ class _Walk:
             is_block = tag in _BLOCKS or tag in _HEADINGS
             if is_block:
                 self.flush()
-            if tag == "sup" and re.fullmatch(r"[-−+]?\d+", element.text or ""):
+            if tag == "sup" and raised(text := element.text_content()) != text:
                 self._pending.append("^")
             is_list = tag in ("ul", "ol", "dd")
             self._list_depth += is_list
             self._text(element.text)
-            steps = _steps(element)
+            markers = _markers(element)
             for child in element:
                 if child.tag == "li":
                     self.flush()
-                    self._step = next(steps, 0)
+                    self._marker = next(markers, _NO_MARKER)
                 self.visit(child, depth + 1)
                 self._text(child.tail)
             if is_block:
                 self.flush()
             self._list_depth -= is_list
             if tag == "li":
-                self._step = 0
+                self._marker = _NO_MARKER
 
     def flush(self) -> None:
         if self._in_line:
@@ -101,9 +116,9 @@ class _Walk:
             return
         text, self._pending = join_wraps("".join(self._pending)).replace("\0", ""), []
         if self._list_depth >= 0:
-            self._writer.item(text, self._list_depth, self._step)
             if text.strip():
-                self._step = 0
+                (step, label), self._marker = self._marker, _NO_MARKER
+                self._writer.item(f"{escape(label)} {text}", self._list_depth, step)
         else:
             self._writer.paragraph(text)
 
@@ -113,7 +128,8 @@ class _Walk:
 
     def _line_break(self, element: Any) -> None:
         following = element.getnext()
-        if following is not None and following.tag == "br" and not (element.tail or "").strip():
+        line = (element.tail or "").strip()
+        if (following is not None and following.tag == "br" and not line) or _starts_item(line):
             self.flush()
         self._pending.append(" ")
 
@@ -170,11 +186,29 @@ class _Walk:
         self._writer.table(rows[0] if first else [], [Row(cells) for cells in rows[first:]])
 
 
-def _steps(element: Any) -> Iterator[int]:
-    """The numbers of a list's items, if it has plain rising ones."""
-    if element.tag == "ol" and element.get("reversed") is None and element.get("type", "1") == "1":
-        start = element.get("start", "")
-        yield from range(int(start) if re.fullmatch("[0-9]{1,3}", start) else 1, 1000)
+def _starts_item(line: str) -> bool:
+    return not line[:6].isascii() and read_marker(line) is not None
+
+
+def _markers(element: Any) -> Iterator[tuple[int, str]]:
+    """For each of a list's items."""
+    items = element.findall("li")
+    change = 1 if element.get("reversed") is None else -1
+    number = _count(element.get("start"), 1 if change > 0 else len(items))
+    for item in items:
+        number, style = _count(item.get("value"), number), item.get("type") or element.get("type", "1")
+        if label := item.get(LABEL):
+            yield 0, label
+        elif element.tag != "ol" or not 0 < number < 1000:
+            yield _NO_MARKER
+        else:
+            written = spell(number, style)
+            yield (number, "") if written.isdigit() else (0, f"{written})")
+        number += change
+
+
+def _count(written: str | None, default: int) -> int:
+    return int(written) if written and re.fullmatch("[0-9]{1,3}", written) else default
 
 
 def _holds_data(table: Any) -> bool:

@@ -12,6 +12,7 @@ from kb.sources.formats.pdf_layout import in_reading_order, without_running_line
 from kb.sources.formats.pdf_pages import Line, read_pages, read_slowly
 from kb.sources.formats.writer import Row, Writer, escape
 from kb.sources.limits import UnreadableSource
+from kb.sources.markers import is_finished, is_label, read_marker
 from kb.sources.sentences import flatten
 
 _BULLET = re.compile(r"[•●◦▪■‣・\uf0b7\uf0a7] ?|[-–*] |\(?(\d{1,2})[.)] ")
@@ -126,7 +127,7 @@ def _continues(block: list[Line], line: Line, leading: float, right: float) -> b
     ended = bool(_ENDS_SENTENCE.search(last.text))
     if abs(line.size - last.size) > 0.1 * last.size:
         return False
-    if (bullet := _BULLET.match(line.text)) and (ended or _BULLET.match(block[0].text) or bullet[0][0] > "z"):
+    if _starts_item(block, line):
         return False
     if line.page != last.page or step < 0:  # the next page or column
         return not ended
@@ -139,6 +140,26 @@ def _continues(block: list[Line], line: Line, leading: float, right: float) -> b
     )
     is_short = last.cells[-1].right + word + 2 * last.size < max(right, line.cells[-1].right)
     return not is_short or (not ended and not line.text[0].isupper()) or _is_unfinished(last.text)
+
+
+def _starts_item(block: list[Line], line: Line) -> bool:
+    """A wrap may put "45." at the start of a line."""
+    above, first = block[-1].text, read_marker(block[0].text)
+    bullet, marker = _BULLET.match(line.text), read_marker(line.text)
+    if not marker or not (marker.number or marker.letter):
+        in_list = first is not None or _BULLET.match(block[0].text) is not None
+        return bullet is not None and (in_list or is_finished(above) or bullet[0][0] > "z")
+    if marker.letter:
+        return marker.style.endswith(")") and (
+            is_finished(above) or bool(first and first.style == marker.style)
+        )
+    if is_finished(above) or marker.style in ("circled", "wide") or (marker.number == 1 and is_label(above)):
+        return True
+    if first and first.style == marker.style and marker.number - first.number in (0, 1):
+        return True
+    # The list around a nested one goes on.
+    is_outdented = line.cells[0].left < block[0].cells[0].left - line.size / 2
+    return bool(first or _BULLET.match(block[0].text)) and (is_outdented or is_label(above))
 
 
 def _is_unfinished(text: str) -> bool:

@@ -14,6 +14,7 @@ from kb.sources.limits import MAX_PDF_PAGES, MAX_TEXT_CHARS, UnreadableSource, t
 
 _PDFIUM = threading.Lock()  # the library must not be entered by two threads
 _WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")  # PDFium marks a hyphen at a line's end
+_DIGIT = re.compile(r"[-−+]?\d")
 _CELL_GAP = 0.95  # in font sizes
 
 
@@ -100,16 +101,23 @@ def _lines(page: Any, number: int) -> list[Line]:
     codes = (pdfium.FPDFText_GetUnicode(letters, index) for index in range(letters.count_chars()))
     text = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
     lines: list[Line] = []
-    previous_end = 0
+    previous_end, was_raised = 0, False
     for word in _WORD.finditer(text):
         left, low, _, high = letters.get_charbox(word.start(), loose=True)
         _, _, right, last_high = letters.get_charbox(word.end() - 1, loose=True)
+        spelt, ends_raised = _with_powers(letters, text, word, previous_end - 1)
+        follows_raised, was_raised = was_raised, ends_raised
+        starts_raised = spelt[0] != word[0][0]
         # Characters beyond the basic plane arrive as surrogate pairs.
-        spelt = word[0].encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        spelt = spelt.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         spelt = spelt[:-1] + "-" if spelt.endswith(("\x02", "\ufffe")) else spelt
         between, previous_end = text[previous_end : word.start()], word.end()
         last = lines[-1] if lines else None
-        is_level = last and abs(height - high - last.top) < last.size / 2 and left > last.cells[-1].left
+        is_level = (
+            last
+            and left > last.cells[-1].left
+            and (starts_raised or abs(height - high - last.top) < last.size / 2)
+        )
         if not last or not (is_level or (between and "\n" not in between and left > last.cells[-1].right)):
             in_margin = not 0.1 < (low - bottom) / max(height - bottom, 1) < 0.9
             size = _size(letters, word.start())
@@ -122,8 +130,38 @@ def _lines(page: Any, number: int) -> list[Line]:
         else:
             # A raised figure is a footnote's mark or a power, and no part of the number before it.
             joint = "^" if spelt.isdigit() and high - low < 0.75 * last.size else " "
+            touches = follows_raised and left - cell.right < 0.1 * last.size and not spelt[:1].isalnum()
+            joint = "" if touches or starts_raised else joint
             last.cells[-1] = Cell(cell.text + joint + spelt, cell.left, right)
     return lines
+
+
+def _with_powers(letters: Any, text: str, word: re.Match[str], before: int) -> tuple[str, bool]:
+    """The word with ^ before each raised figure, and whether it ends in one. `before` is the letter before it."""
+    if not _DIGIT.search(word[0]):
+        return word[0], False
+    spelt, is_raised = [], False
+    for index in range(*word.span()):
+        if is_raised and not _is_raised(letters, index, before):
+            is_raised = False
+            spelt.append(" " * text[index].isdigit())
+        elif (
+            not is_raised and before >= 0 and _DIGIT.match(text, index) and _is_raised(letters, index, before)
+        ):
+            is_raised = True
+            spelt.append("^")
+        spelt.append(text[index])
+        before = before if is_raised else index
+    return "".join(spelt), is_raised
+
+
+def _is_raised(letters: Any, index: int, base: int) -> bool:
+    left, low, _, _ = letters.get_charbox(index, loose=True)
+    _, base_low, base_right, base_high = letters.get_charbox(base, loose=True)
+    height = base_high - base_low
+    is_beside = -height < left - base_right < 4 * height
+    is_higher = 0.2 * height < low - base_low < 0.8 * height
+    return bool(is_beside and is_higher and _size(letters, index) < 0.9 * _size(letters, base))
 
 
 def _size(letters: Any, index: int) -> float:

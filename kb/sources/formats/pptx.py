@@ -5,7 +5,8 @@ Read with lxml, because python-pptx brings 30 MB of libraries for images and cha
 
 import posixpath
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
@@ -15,7 +16,10 @@ from lxml import etree
 from kb.sources.document import Document
 from kb.sources.formats.archive import open_archive, read_properties, read_xml
 from kb.sources.formats.charts import write_chart
-from kb.sources.formats.writer import Row, Writer, escape
+from kb.sources.formats.slide_layout import Box, Shape, arrange
+from kb.sources.formats.slide_panels import write_stack
+from kb.sources.formats.slide_text import paragraphs_of, text_of, write_table
+from kb.sources.formats.writer import Writer
 
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "ftr", "dt", "hdr")
@@ -64,52 +68,64 @@ def read(content: bytes) -> Document:
     archive = open_archive(content)
     deck = _Part(archive, "", {}).follow("officeDocument")
     writer = Writer()
+    hidden: list[str] = []
     for number, entry in enumerate(deck.root.findall("{*}sldIdLst/{*}sldId"), 1):
-        writer.place(f"slide {number}")
-        _write_slide(writer, deck.referred_by(entry))
-    return writer.document(read_properties(archive))
-
-
-def _write_slide(writer: Writer, slide: _Part) -> None:
-    shapes = slide.shapes()
-    title = next((shape for shape in shapes if _placeholder(shape, "type") in _TITLES), None)
-    name = "" if title is None else _text(title)
-    # An empty heading ends the one before it.
-    writer.heading(1, name) if name.strip() else writer.markdown("#")
-    _write_shapes(writer, slide, (shape for shape in shapes if shape is not title))
-    for shape in slide.follow("notesSlide").shapes() if slide.has("notesSlide") else ():
-        if _placeholder(shape, "type") == "body":
-            for paragraph in shape.iter("{*}p"):
-                writer.paragraph(_text(paragraph))
-
-
-def _write_shapes(writer: Writer, slide: _Part, shapes: Iterable[Any]) -> None:
-    for shape in sorted(shapes, key=lambda shape: _position(slide, shape)):
-        if etree.QName(shape).localname == "grpSp":
-            _write_shapes(writer, slide, _shapes_in(shape))
-        elif _placeholder(shape, "type") in _FURNITURE:
-            continue
-        elif rows := [list(map(_text, row.findall("{*}tc"))) for row in shape.iter("{*}tr")]:
-            writer.table(rows[0], [Row(cells) for cells in rows[1:]])
-        elif (chart := shape.find(".//{*}chart")) is not None:
-            write_chart(writer, slide.referred_by(chart).root)
-        elif (diagram := shape.find(".//{*}relIds")) is not None:
-            _write_paragraphs(writer, slide.referred_by(diagram, "dm").root)
+        slide = deck.referred_by(entry)
+        if slide.root.get("show") in ("0", "false"):
+            hidden.append(str(number))
         else:
-            _write_paragraphs(writer, shape)
+            writer.place(f"slide {number}")
+            _write_slide(writer, slide, is_first=number == len(hidden) + 1)
+    listed = ", ".join(hidden[:10]) + ("…" if len(hidden) > 10 else "")
+    warning = f"Hidden slides are left out: {listed}. Unhide those that should be cited." if hidden else ""
+    return replace(writer.document(read_properties(archive)), warning=warning)
 
 
-def _write_paragraphs(writer: Writer, element: Any) -> None:
-    paragraphs = [(each, text) for each in element.iter("{*}p") if (text := _text(each)).strip()]
-    counts: dict[int, int] = {}  # by level
-    for paragraph, text in paragraphs:
-        style, numbering = paragraph.find("{*}pPr"), paragraph.find("{*}pPr/{*}buAutoNum")
-        level = 0 if style is None else int(style.get("lvl", 0))
-        before = counts.get(level, 0)
-        counts = {outer: count for outer, count in counts.items() if outer < level}
-        if numbering is not None and numbering.get("type", "").startswith("arabic"):
-            counts[level] = before + 1 if before else int(numbering.get("startAt", 1))
-        writer.item(text, level, counts.get(level, 0)) if len(paragraphs) > 1 else writer.paragraph(text)
+def _write_slide(writer: Writer, slide: _Part, *, is_first: bool) -> None:
+    elements = slide.shapes()
+    title = next((each for each in elements if _placeholder(each, "type") in _TITLES), None)
+    name = "" if title is None else text_of(title)
+    shapes = list(_placed(slide, [each for each in elements if each is not title]))
+    notes = [
+        text
+        for element in (slide.follow("notesSlide").shapes() if slide.has("notesSlide") else ())
+        if _placeholder(element, "type") == "body"
+        for text in filter(None, map(text_of, element.iter("{*}p")))
+    ]
+    # An empty heading ends the one before it. The first slide's also titles the deck.
+    writer.heading(1, name) if name and (shapes or notes or is_first) else writer.markdown("#")
+    if not shapes:  # the title is all that the slide says
+        writer.paragraph(name)
+    for stack in arrange(shapes):
+        write_stack(writer, stack, lambda shape: _write_graphic(writer, slide, shape.element))
+    for note in notes:
+        writer.paragraph(note)
+
+
+def _placed(slide: _Part, elements: list[Any]) -> Iterator[Shape]:
+    """The shapes that say something, taken out of their groups."""
+    for element in elements:
+        is_hidden = element.find("*/{*}cNvPr[@hidden='1']") is not None
+        if is_hidden or _placeholder(element, "type") in _FURNITURE:
+            continue
+        if etree.QName(element).localname == "grpSp":
+            outer, inner = _box(element), _box(element, "chOff", "chExt")
+            for shape in _placed(slide, _shapes_in(element)):
+                yield shape._replace(box=_moved(shape.box, inner, outer)) if outer and inner else shape
+        elif next(element.iter("{*}tbl", "{*}chart"), None) is not None:
+            yield Shape(_position(slide, element), [], element)
+        else:
+            diagram = element.find(".//{*}relIds")
+            text = element if diagram is None else slide.referred_by(diagram, "dm").root
+            if paragraphs := paragraphs_of(text):
+                yield Shape(_position(slide, element), paragraphs, element)
+
+
+def _write_graphic(writer: Writer, slide: _Part, element: Any) -> None:
+    if (table := element.find(".//{*}tbl")) is not None:
+        write_table(writer, table)
+    else:
+        write_chart(writer, slide.referred_by(element.find(".//{*}chart")).root)
 
 
 def _shapes_in(group: Any) -> list[Any]:
@@ -126,25 +142,28 @@ def _placeholder(shape: Any, attribute: str) -> str | None:
     return None if mark is None else str(mark.get(attribute, ""))
 
 
-def _position(part: _Part, shape: Any) -> tuple[int, int]:
-    """Top and left. A placeholder that was never moved has its layout's, and that one its master's."""
+def _position(part: _Part, shape: Any) -> Box:
+    """A placeholder that was never moved has its layout's, and that one its master's."""
     for relation, attribute in (("slideLayout", "idx"), ("slideMaster", "type")):
-        if (
-            _offset(shape) is None
-            and (key := _placeholder(shape, attribute)) is not None
-            and part.has(relation)
-        ):
+        if _box(shape) is None and (key := _placeholder(shape, attribute)) is not None and part.has(relation):
             part = part.follow(relation)
             key = key or ("body" if attribute == "type" else "")
             shape = next((each for each in part.shapes() if _placeholder(each, attribute) == key), shape)
-    offset = _offset(shape)
-    return (0, 0) if offset is None else (int(offset.get("y")), int(offset.get("x")))
+    return _box(shape) or Box()
 
 
-def _offset(shape: Any) -> Any:
-    return next(iter([*shape.findall("*/{*}xfrm/{*}off"), *shape.findall("{*}xfrm/{*}off")]), None)
+def _box(shape: Any, corner: str = "off", extent: str = "ext") -> Box | None:
+    for frame in (*shape.findall("*/{*}xfrm"), *shape.findall("{*}xfrm")):
+        if (offset := frame.find("{*}" + corner)) is not None:
+            size = next(frame.iterchildren("{*}" + extent), offset)
+            width, height = (abs(float(size.get(name, 0))) for name in ("cx", "cy"))
+            return Box(float(offset.get("x")), float(offset.get("y")), width, height)
+    return None
 
 
-def _text(element: Any) -> str:
-    pieces = element.iter("{*}p", "{*}br", "{*}t")
-    return escape("".join((each.text or "") if each.tag.endswith("}t") else " " for each in pieces).strip())
+def _moved(box: Box, inner: Box, outer: Box) -> Box:
+    """From a group's own coordinates to those around it."""
+    across = outer.width / inner.width if inner.width else 1
+    down = outer.height / inner.height if inner.height else 1
+    left, top = outer.left + (box.left - inner.left) * across, outer.top + (box.top - inner.top) * down
+    return Box(left, top, box.width * across, box.height * down)

@@ -9,7 +9,7 @@ from kb.sources.encoding import without_colours
 from kb.sources.limits import MAX_TEXT_CHARS, too_large
 from kb.text.secrets import MASK, mask_secrets
 
-_INLINE_SYNTAX = re.compile(r"[\\`*\[\]<|]|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])")
+_INLINE_SYNTAX = re.compile(r"[\\`*\[\]<|]|~(?=~)|(?<=~)~|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_SYNTAX = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[#>+=~-]))")
 _SECRET_NAME = re.compile(r"passw|passphrase|secret|token|key$|パスワード", re.IGNORECASE)
 
@@ -23,6 +23,11 @@ class Row(NamedTuple):
 def escape(text: str) -> str:
     """Text that markdown reads as it stands, within a line."""
     return _INLINE_SYNTAX.sub(r"\\\g<0>", without_colours(text))
+
+
+def raised(text: str) -> str:
+    """A raised figure is a power or a footnote's mark, and no part of the number before it."""
+    return "^" + text if re.match(r"[-−+]?\d", text) else text
 
 
 def _line(markdown: str) -> str:
@@ -60,6 +65,10 @@ class Writer:
             marker = " " * max(parents, default=0) + (f"{step}. " if step else "- ")
             self.markdown(marker + line)
             self._indents = [*parents, len(marker)]
+
+    def separate(self) -> None:
+        """What follows neither continues the last list nor is introduced by the last paragraph."""
+        self.markdown("***")
 
     def code(self, text: str, language: str = "") -> None:
         if text.strip():

@@ -1,12 +1,10 @@
 """Excel workbooks, by sheet and row."""
 
-import datetime
 import io
 import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 
 from openpyxl import load_workbook
@@ -15,6 +13,7 @@ from openpyxl.utils import range_boundaries
 from kb.sources.document import Document
 from kb.sources.formats.archive import open_archive, read_properties
 from kb.sources.formats.grid import write_grid
+from kb.sources.formats.number_formats import shown
 from kb.sources.formats.writer import Row, Writer, escape
 from kb.sources.limits import MAX_CELLS, UnreadableSource
 
@@ -41,7 +40,7 @@ def read(content: bytes) -> Document:
             _fill_merged(rows, [span.decode() for span in _MERGED.findall(xml)])
             if rows and (len(sheets) > 1 or not _DEFAULT_NAME.fullmatch(sheet.title)):
                 writer.heading(2, escape(sheet.title))
-            write_grid(writer, (Row(rows[number], f"{sheet.title}, row {number}") for number in sorted(rows)))
+            write_grid(writer, _grid(sheet.title, rows))
     return replace(writer.document(read_properties(archive)), is_titled_by_heading=False)
 
 
@@ -52,9 +51,19 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
         count += len(row) or 1
         if count > MAX_CELLS:
             raise UnreadableSource(f"A sheet spans over {MAX_CELLS:,} cells. Split it into smaller files.")
-        cells = ["" if cell.value is None else _shown(cell.value, cell.number_format or "") for cell in row]
+        cells = [
+            "" if cell.value is None or cell.font.strike else shown(cell.value, cell.number_format or "")
+            for cell in row
+        ]
         if any(cells):
             yield number, cells
+
+
+def _grid(sheet: str, rows: dict[int, list[str]]) -> Iterator[Row]:
+    for number in sorted(rows):
+        if number - 1 not in rows:
+            yield Row([])
+        yield Row(rows[number], f"{sheet}, row {number}")
 
 
 def _fill_merged(rows: dict[int, list[str]], spans: list[str]) -> None:
@@ -67,34 +76,3 @@ def _fill_merged(rows: dict[int, list[str]], spans: list[str]) -> None:
                 break
             rows[number] += [""] * (left - len(rows[number]))
             rows[number][left - 1] = value
-
-
-def _shown(value: object, style: str) -> str:
-    match value:
-        case bool():
-            return str(value).upper()
-        case int() | float():
-            return _number(
-                Decimal(f"{value:.15g}" if isinstance(value, float) else value), style.split(";")[0]
-            )
-        case datetime.datetime() if value.time() == datetime.time():
-            return value.date().isoformat()
-        case datetime.datetime() | datetime.time():
-            return str(value.replace(microsecond=0)).removesuffix(":00")
-    return str(getattr(value, "text", value))  # an array formula is an object
-
-
-def _number(value: Decimal, style: str) -> str:
-    """With the zeros, per cent sign and unit that the sheet shows, but never rounded."""
-    style = re.sub(r"\[\$([^\]-]*)[^\]]*\]", r'"\1"', style)
-    style = re.sub(r"\[[^\]]*\]|[_*].", "", style)
-    parts = re.fullmatch(r'((?:"[^"]*"|[^"0#?])*+)([0#,]+)(?:\.([0#]+))?((?:"[^"]*"|[^"0#?E])*+)', style)
-    if not parts or parts[2].endswith(","):
-        return f"{value:f}"
-    if "%" in re.sub(r'"[^"]*"|\\.', "", style):
-        value = (value * 100).normalize()
-    whole, _, fraction = f"{abs(value):f}".partition(".")
-    fraction = fraction.ljust((parts[3] or "").count("0"), "0")
-    before, after = (re.sub(r'["\\]', "", part) for part in (parts[1], parts[4]))
-    digits = whole.zfill(parts[2].count("0")) + ("." + fraction if fraction else "")
-    return f"{'-' if value < 0 else ''}{before}{digits}{after}"

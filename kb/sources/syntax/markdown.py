@@ -15,10 +15,12 @@ from kb.sources.sentences import flatten, introduces, last_sentence
 from kb.sources.syntax.header import read_fields, read_frontmatter
 from kb.sources.syntax.markdown_inline import MarkdownInline
 from kb.sources.syntax.markdown_table import table_by_row
+from kb.sources.syntax.typed_lists import TypedLists, prose_blocks
 
 _HIDDEN_HTML = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _FOOTNOTE = re.compile(r"^\[(?=\^[^\]\s]{1,50}\]:)", re.MULTILINE)
+_YEAR = re.compile(r"\d{4,9}[.)] +$")
 _HEADING_ID = re.compile(r"\{#[\w-]+\}$")
 
 
@@ -51,6 +53,9 @@ class _Walk:
         self._group = 0
         self._introduction = ""  # the paragraph just read
         self._header = ""
+        self._text = text
+        self._typed = TypedLists(has_own_lists=True)
+        self._typed_list: tuple[int, str] | None = None  # group and lead-in, if a paragraph ended in one
         environment: dict[str, Any] = {}
         # A footnote of one word would otherwise be swallowed as a link definition.
         shielded = _FOOTNOTE.sub("\4", text[body:]) if "[^" in text else text[body:]
@@ -66,11 +71,13 @@ class _Walk:
 
     def _visit(self, token: Token, following: Token, line: int) -> None:
         introduction, self._introduction = self._introduction, ""
+        if token.type != "paragraph_open" or self._lists:
+            self._typed_list = None
         if token.type != "table_row" and (token.level == 0 or not self._lists):
             self._group += 1
         match token.type:
             case "paragraph_open":
-                self._paragraph(*self._locate(line, following.content))
+                self._paragraph(*self._locate(line, following.content), introduction)
             case "heading_open":
                 start, marked = self._locate(line, _HEADING_ID.sub("", following.content))
                 self.outline.blocks.append(
@@ -92,7 +99,7 @@ class _Walk:
                 self._group += 1
             case "html_block":
                 start, marked = self._locate(line, token.content.rstrip("\n"))
-                self._paragraph(start, _HIDDEN_HTML.sub(lambda match: gaps(len(match[0])), marked))
+                self._paragraph(start, _HIDDEN_HTML.sub(lambda match: gaps(len(match[0])), marked), "")
 
     def _locate(self, first: int, content: str) -> tuple[int, str]:
         """The content laid over its lines, with gaps for quote marks, bullets and indentation."""
@@ -110,18 +117,40 @@ class _Walk:
         body = whole.lstrip(GAP)
         return self._starts[first] + len(whole) - len(body), body.rstrip(GAP)
 
-    def _paragraph(self, start: int, marked: str) -> None:
+    def _paragraph(self, start: int, marked: str, introduction: str) -> None:
         marked = self._inline.mark(marked)
         if read_fields(start, marked, self.outline):
             return
-        self._introduction = marked
+        prose, items = self._typed.split(marked)
         if not self._lists:
-            self.outline.blocks.append(Block("sentence", start, marked, self._group))
-        elif (current := self._lists[-1]).item:
-            self.outline.blocks.append(Block("sentence", start, marked, self._group, current.item))
+            if prose:
+                self.outline.blocks += prose_blocks(start, prose, self._group)
+                introduction, self._typed_list = self.outline.blocks[-1].marked, None
+            if items and not self._typed_list:
+                self._group += 1
+                self._typed_list = self._group, self._list_lead_in(introduction)
+            group, lead_in = self._typed_list or (0, "")
         else:
-            current.item = flatten(marked[:2000])
-            self.outline.blocks.append(Block("item", start, marked, self._group, current.lead_in))
+            current = self._lists[-1]
+            if current.item:
+                self.outline.blocks.append(Block("sentence", start, prose, self._group, current.item))
+            else:
+                if not prose.strip(GAP + " "):  # a second marker, as in "- (a) text"
+                    prose, items = marked, []
+                self._item(start, prose, current)
+            group, lead_in = self._group, current.item
+        self._introduction = "" if items else marked
+        self.outline.blocks += (
+            item._replace(start=start + item.start, number=group, lead_in=item.lead_in or lead_in)
+            for item in items
+        )
+
+    def _item(self, start: int, marked: str, current: _List) -> None:
+        # Markdown takes "1998. A good year" for an item, but so high a number is part of the text.
+        if year := _YEAR.search(self._text[max(0, start - 15) : start]):
+            start, marked = start - len(year[0]), year[0] + marked
+        current.item = flatten(marked[:2000])
+        self.outline.blocks.append(Block("item", start, marked, self._group, current.lead_in))
 
     def _list_lead_in(self, introduction: str) -> str:
         sentence = last_sentence(flatten(introduction))

@@ -1,21 +1,32 @@
-"""Plain text: paragraphs, bullets and underlined or #-marked headings. Nothing else is markup."""
+"""Plain text: paragraphs, lists and underlined, numbered or #-marked headings. Nothing else is markup."""
 
 import re
 
 from kb.sources.document import Block, Outline
+from kb.sources.markers import read_marker
 from kb.sources.sentences import flatten, introduces, last_sentence
 from kb.sources.syntax.header import read_fields, read_frontmatter
+from kb.sources.syntax.typed_lists import TypedLists, prose_blocks
+
+SECTION_LEVEL = 3  # of a numbered heading, which never titles the file
 
 _PARAGRAPH = re.compile(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*+", re.MULTILINE)
 _HEADING = re.compile(r"(?:(#{1,6}) +(.{1,200})|(.{1,200})\n([=-])\4{2,} *)(?:\n|\Z)")
 # A short first line that stands alone, is no sentence and holds no figure, which only a passage could cite.
 _TITLE = re.compile(r"[^\W\d][^\n\d.:,!?。、：！？]{1,80}\n\s*\n\s*\S")
-_BULLET = re.compile(r"^[ \t]*+(?:(?:[-*+•]|\d{1,2}[.)])[ \t]+|[・●■])", re.MULTILINE)
-_RECORD = re.compile(r"^(?=\[?\d{1,4}[:/-]\d\d|[^\W\d][\w .]{0,24}(?:: |：))", re.MULTILINE)
+_SECTION = re.compile(
+    r"(?P<marker>(?P<number>\d{1,2}(?:\.\d{1,2}){1,3}|\d{1,2}(?=[.．]))[.．]?[ \t\u3000]*+)"
+    r"[^\W\da-z_][^\n\d.:;!?。、：！？]{1,60}(?<!,)\n\s*\n(?P<indent>[^\S\n]*+)(?P<next>\S.{0,20})"
+)
+_ARTICLE = re.compile(
+    r"(第[\d一二三四五六七八九十百]{1,5}(?:(章)|条)"
+    r"(?:[ \u3000]?[（(][^\n（()）]{1,30}[）)]|[ \u3000][^\n\d。、]{1,20})) *(?:\n|\Z)"
+)
 
 
 def parse_plain(text: str) -> Outline:
     outline = Outline()
+    lists = TypedLists()
     introduction = ""
     for group, paragraph in enumerate(_PARAGRAPH.finditer(text, read_frontmatter(text, outline))):
         start, end = paragraph.span()
@@ -26,26 +37,42 @@ def parse_plain(text: str) -> Outline:
         elif not group and _TITLE.match(text, start) and len(paragraph[0].split()) <= 12:
             outline.blocks.append(Block("heading", start, paragraph[0], 1))
             continue
+        elif level := _section_level(text, start, outline):
+            outline.blocks.append(Block("heading", start, paragraph[0], level))
+            introduction = ""
+            continue
+        while article := _ARTICLE.match(text, start, end):
+            outline.blocks.append(Block("heading", start, article[1], SECTION_LEVEL + (not article[2])))
+            start, introduction = article.end(), ""
         if read_fields(start, text[start:end], outline):
             continue
-        bullets = list(_BULLET.finditer(text, start, end))
-        borders = [*(bullet.start() for bullet in bullets), end]
-        if prose := text[start : borders[0]]:
-            outline.blocks += _prose(start, prose, group)
-            introduction = prose
-        sentence = last_sentence(flatten(introduction[-2000:])) if bullets else ""
+        prose, items = lists.split(text[start:end])
+        if prose:
+            outline.blocks += prose_blocks(start, prose, group)
+            introduction = outline.blocks[-1].marked
+        elif items and items[0].step == 1 and outline.blocks and outline.blocks[-1].step > 1:
+            introduction = ""  # it was that of the list above
+        sentence = last_sentence(flatten(introduction[-2000:])) if items else ""
         lead_in = sentence if introduces(sentence) else ""
-        for bullet, stop in zip(bullets, borders[1:], strict=True):
-            outline.blocks.append(Block("item", bullet.end(), text[bullet.end() : stop], -2 - group, lead_in))
+        outline.blocks += (
+            item._replace(start=start + item.start, number=-2 - group, lead_in=item.lead_in or lead_in)
+            for item in items
+        )
     return outline
 
 
-def _prose(start: int, prose: str, group: int) -> list[Block]:
-    """One block, or one a line for a log or a transcript, whose line ends are no hard wraps."""
-    records = [match.start() for match in _RECORD.finditer(prose)]
-    if len(records) < 2 or records[0] or 2 * len(records) <= prose.count("\n"):
-        records = [0]
-    ends = [*records[1:], len(prose)]
-    return [
-        Block("sentence", start + at, prose[at:end], group) for at, end in zip(records, ends, strict=True)
-    ]
+def _section_level(text: str, start: int, outline: Outline) -> int:
+    """Of a line such as "1. Rent" with text under it. 0 for anything else, such as an item of a spaced list."""
+    section = _SECTION.match(text, start)
+    if not section or len(section["indent"]) == len(section["marker"]):
+        return 0
+    if depth := section["number"].count("."):
+        is_listed = re.match(rf"\d+(?:\.\d+){{{depth}}}\.?\s", section["next"])
+        return 0 if is_listed else SECTION_LEVEL + depth
+    number, after = int(section["number"]), read_marker(section["next"])
+    before = outline.blocks[-1].step if outline.blocks else 0
+    is_next = after is not None and after.style == "number" and after.number in (number, number + 1)
+    # A list that ends the section above may have reached the same number.
+    last = next((block for block in outline.blocks[:-50:-1] if block.kind == "heading"), None)
+    follows_section = last is not None and last.marked.startswith(f"{number - 1}.")
+    return 0 if is_next or (before and before == number - 1 and not follows_section) else SECTION_LEVEL

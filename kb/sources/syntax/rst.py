@@ -13,6 +13,7 @@ from kb.sources.syntax.rst_tables import GRID_BORDER, SIMPLE_BORDER, read_table
 
 _RULE = re.compile(r"([!-/:-@\[-`{-~])\1{2,}+$")
 _BULLET = re.compile(r"(?:[-*+•]|\(?(?:\d{1,3}|[a-z#])\)|(?:\d{1,3}|[a-z#])\.)(?: +|$)")
+_LETTER = re.compile(r"\(?[a-z][.)] +")
 _OPTION = re.compile(r":([\w -]{1,40}):(?: +|$)")
 _DIRECTIVE = re.compile(r"\.\. +([\w:+-]+) ?::(?: +|$)")
 _FOOTNOTE = re.compile(r"\.\. +\[[^\]]{1,50}\] *")
@@ -120,10 +121,11 @@ class _Parser:
 
     def _row(self, lines: list[_Line], cells: str, header: str) -> None:
         # Cells interleave in the file, so the row as a whole stands for its lines.
-        length = lines[-1].start + len(lines[-1].text) - lines[0].start
-        self.outline.blocks.append(
-            Block("row", lines[0].start, cells.ljust(length, GAP), self._group, header)
-        )
+        start, end = lines[0].start, lines[-1].start + len(lines[-1].text)
+        if len(cells) > end - start:  # the borders of empty outer cells need room too
+            cells = cells.rstrip(CELL_BORDER + " ")
+            start -= min(max(0, len(cells) - (end - start)), self._margin_width(lines[0]))
+        self.outline.blocks.append(Block("row", start, cells.ljust(end - start, GAP), self._group, header))
 
     def _list(self, lines: list[_Line], at: int, lead_in: str, depth: int) -> int:
         sentence = last_sentence(flatten(self._introduction))
@@ -131,10 +133,19 @@ class _Parser:
             lead_in = sentence
         for item in _items(lines, at):
             self._introduction = ""
+            first = len(self.outline.blocks)
             self.body(item, lead_in, "item", depth)
+            if letter := _LETTER.match(lines[at].text):
+                self._keep_letter(first, lines[at].start, letter[0])
             at += len(item)
         self._introduction = ""
         return at
+
+    def _keep_letter(self, index: int, start: int, letter: str) -> None:
+        """The text may refer to "option b"."""
+        for block in self.outline.blocks[index : index + 1]:
+            if block.kind == "item" and block.start == start + len(letter):
+                self.outline.blocks[index] = block._replace(start=start, marked=letter + block.marked)
 
     def _paragraph(self, lines: list[_Line], at: int, lead_in: str, kind: PassageKind, depth: int) -> int:
         first, end = lines[at], at + 1

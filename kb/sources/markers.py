@@ -1,0 +1,69 @@
+"""List markers as people type them, and whether one at the start of a line is meant as one."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+_REFERENCE = "[のを、～〜]|から|及び|又は|に[はおつ定掲規]"  # "①の場合" speaks of an item
+_MARKER = re.compile(
+    r"(?:(?P<dash>[-*+•])[ \t]|(?P<dot>[・●■◆])(?![・●■◆])"
+    rf"|(?P<number>\d\d?)(?:[.)][ \t]|[.)．）](?=[^\0-@\[-~\d])(?!{_REFERENCE})|(?<=[０-９])\u3000)"
+    r"|(?:\((?P<bracketed>\d{1,2})\)(?=[ \t]|[^\0-~])|（(?P<wide>\d{1,2})）|(?P<circled>[①-⑳]))"
+    rf"(?!{_REFERENCE})"
+    r"|(?P<letter>\(?(?:[A-Za-z]|[ivx]{2,4})\)|(?:[A-Za-z]|[ivx]{2,4})\.)[ \t]"
+    r")[ \t\u3000]*+"
+)
+_FINISHED = re.compile(r"(?:[.!?:;。！？：][\"”')」）]?|; (?:and|or))$")
+_UNFINISHED = re.compile(
+    r"(?:[,-]|\b(?:the|an?|of|in|at|to|by|for|and|or|with|from|is|are|was|were|now|than|about|only"
+    r"|(?i:figure|table|section|chapter|page|step|version)))$"
+)
+_LABEL_CHARS = 40  # a longer line may have been wrapped
+_ROMAN = (
+    (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
+    (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
+)  # fmt: skip
+
+
+class Marker(NamedTuple):
+    style: str  # shared by the items of one list
+    length: int  # 0 for a letter: a passage has no other place for it than its text
+    number: int = 0
+    letter: str = ""
+
+
+def read_marker(line: str) -> Marker | None:
+    match = _MARKER.match(line)
+    if not match:
+        return None
+    kind = match.lastgroup or ""
+    written = match[kind]
+    if kind == "letter":
+        letter = written.strip("().")
+        return Marker(written.replace(letter, "a" if letter.islower() else "A"), 0, letter=letter)
+    if kind in ("dash", "dot"):
+        return Marker(written, match.end())
+    return Marker(kind, match.end(), int(unicodedata.normalize("NFKC", written)))
+
+
+def is_finished(line: str) -> bool:
+    return bool(_FINISHED.search(line.rstrip()[-8:]))
+
+
+def is_label(line: str) -> bool:
+    """Whether the line was ended on purpose, though no stop shows it."""
+    return len(line) < _LABEL_CHARS and not _UNFINISHED.search(line.rstrip())
+
+
+def spell(number: int, style: str) -> str:
+    """A number in the style "a", "A", "i" or "I" of HTML's lists. Any other gives digits."""
+    if style not in ("a", "A", "i", "I") or not 0 < number < 1000:
+        return str(number)
+    if style in "aA":
+        written = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
+    else:
+        written = ""
+        for value, sign in _ROMAN:
+            count, number = divmod(number, value)
+            written += sign * count
+    return written.upper() if style.isupper() else written
