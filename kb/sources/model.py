@@ -7,6 +7,7 @@ from kb.text.printable import shorten
 
 # A "field" is one line of the card as the source states it, such as "Status: Superseded".
 PassageKind = Literal["sentence", "item", "row", "code", "field"]
+_BARE_BYTES = 20  # not characters, since a Japanese one says more
 
 
 class Passage(NamedTuple):
@@ -30,6 +31,14 @@ class Passage(NamedTuple):
     def introduces(self) -> bool:
         return self.kind in ("sentence", "item") and self.text.endswith((":", "："))
 
+    @property
+    def under(self) -> str:
+        """The lead-in or heading that an item or a very short sentence says nothing without."""
+        if self.kind == "item" and self.lead_in:
+            return self.lead_in
+        is_bare = self.kind == "item" or (self.kind == "sentence" and len(self.text.encode()) <= _BARE_BYTES)
+        return "".join(self.headings[-1:]) if is_bare else ""
+
     def is_introduced_by(self, other: "Passage") -> bool:
         follows = (self.source, self.headings, self.block) == (other.source, other.headings, other.block + 1)
         return follows and other.introduces and self.kind != "sentence"
@@ -52,9 +61,7 @@ class Card:
     def credit(self, passage: Passage) -> str:
         """Enough to keep a bare quote from misleading: an item under "Never:", or a source since replaced."""
         name = f"{self.title} ({self.status or 'superseded'})" if self.superseded else self.title
-        return (
-            f"{name}, {shorten(passage.lead_in, 120)}" if passage.kind == "item" and passage.lead_in else name
-        )
+        return f"{name}, {shorten(passage.under, 120)}" if passage.under else name
 
     def describe(self) -> str:
         """The card as one line, the same in prompts and as evidence."""

@@ -90,6 +90,12 @@ def test_a_short_line_counts_under_each_heading_and_equal_rows_are_two(standin, 
         assert next(each for each in standin.requests if question in each.user).user.count(line) == 2
 
 
+def test_a_bare_item_is_quoted_with_its_heading(empty):
+    empty.drop({"s.md": "# Servers\n\n## Alpha\n\n- Memory: 64 GB\n\n## Beta\n\n- Memory: 32 GB\n"})
+    answer = empty.wiki.query("How much memory have Alpha and Beta?").answer
+    assert "“Memory: 64 GB” — Servers, Alpha" in answer and "“Memory: 32 GB” — Servers, Beta" in answer
+
+
 def test_a_question_in_a_source_brings_its_answer(empty):
     empty.drop(
         {"f.md": "# Returns\n\nCan I return sale items?\n\nNo.\n\nGifts may go back within 60 days.\n"}

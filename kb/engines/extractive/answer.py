@@ -153,11 +153,14 @@ def _attribution(brief: Brief, passage: Passage, chosen: list[Passage]) -> str:
     """Where a bare passage would mislead, or where the best one never says what it is about."""
     if not (card := brief.cards.get(passage.source)) or any(map(passage.is_introduced_by, chosen)):
         return ""
-    if passage.step and any(_section(e) == _section(passage) and 0 < e.step < passage.step for e in chosen):
-        return ""  # the first step has it
-    is_fragment = passage.kind == "field" or (passage.kind == "item" and passage.lead_in)
+    earlier = [each for each in chosen if _section(each) == _section(passage) and each.start < passage.start]
+    if passage.under and any(each.under == passage.under for each in earlier):
+        return ""  # the first of the list has it
+    is_fragment = passage.kind == "field" or (
+        passage.under and (passage.lead_in or not (earlier or passage.step))
+    )
     is_nameless = passage is brief.passages[0] and not set(terms(card.title)) & set(
         terms(f"{passage.text} {brief.title}")
     )
-    wanted = card.superseded or is_fragment or is_nameless
+    wanted = card.superseded or is_fragment or (is_nameless and passage.kind != "row")
     return card.credit(passage) if wanted and passage.kind != "code" else ""
