@@ -303,3 +303,11 @@ def test_junk_properties_stay_off_the_card(created, modified, date):
     properties = f"<title>(anonymous)</title><created>{created}</created><modified>{modified}</modified>"
     card = read("a.docx", word_file([("", "Text.")], properties)).card
     assert (card.title, card.date) == ("a", date)
+
+
+def test_a_narrow_table_may_have_a_header_of_two_rows():
+    (row,) = read("a.csv", "Details,,Values\nDay,Item,Amount\nMonday,Coffee,3.50\n").passages
+    assert (row.lead_in, row.text) == (
+        "Details: Day | Details: Item | Values: Amount",
+        "Monday | Coffee | 3.50",
+    )

@@ -118,8 +118,15 @@ def _table_start(rows: list[Row]) -> int:
     for index, count in enumerate(filled[:_MAX_TITLE_ROWS]):
         is_note = next(filter(None, rows[index].cells)).endswith((":", "："))
         if count > 1 and 2 * count > usual and not is_note:
-            return index
+            return index + _is_upper_half(*rows[index : index + 3])
     return 0
+
+
+def _is_upper_half(row: Row, *below: Row) -> bool:
+    """Whether a row with gaps stands over a full row of names, and that over figures."""
+    if len(below) < 2 or not _groups_columns(row) or not _filled(row) < _filled(below[0]):
+        return False
+    return not _figures(below[0]) and bool(_figures(below[1]) - {0})
 
 
 def _is_header(row: Row) -> bool:
