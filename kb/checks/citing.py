@@ -7,6 +7,7 @@ from itertools import combinations
 from kb.checks.checker import Checker
 from kb.checks.model import Claim, Evidence, Verdict
 from kb.checks.reading.tokens import read
+from kb.checks.searched import Scrutiny, is_other_row
 
 _MOST_PASSAGES = 4
 _SHORTLIST = 6
@@ -27,20 +28,28 @@ def find_support(
         if candidate.text == claim.text:
             return (n,), verdict([n])
     overlap = _Overlap(claim, candidates)
+    scrutiny = Scrutiny(claim, candidates, overlap.ranked)
+
+    def strict_verdict(chosen: Sequence[int]) -> Verdict:
+        result = verdict(chosen)
+        doubt = result.supported and result.level != "quoted" and scrutiny.doubt(chosen)
+        return Verdict(None, (doubt,)) if doubt else result
+
     best = overlap.ranked[0]
-    closest: tuple[tuple[int, ...], Verdict] = (best,), verdict([best])
+    closest: tuple[tuple[int, ...], Verdict] = (best,), strict_verdict([best])
     # A word swapped into a near-copy is not borne out by some other passage that happens to use it.
     is_swapped = any(finding.rule == "substitution" for finding in closest[1].findings)
     for chosen in overlap.sets():
         if is_swapped and len(chosen) > 1:
             break
-        result = closest[1] if chosen == closest[0] else verdict(chosen)
+        result = closest[1] if chosen == closest[0] else strict_verdict(chosen)
         # Pooling other passages must not hide what the closest one says against the statement.
         if len(chosen) > 1 and best not in chosen and not verdict([best, *chosen]).supported:
             continue
         if result.supported and overlap.share(chosen) >= overlap.share(overlap.ranked) - _SLACK:
             return chosen, result
-        if len(result.findings) < len(closest[1].findings):
+        is_astray = not result.supported and not overlap.other_rows.isdisjoint(chosen)
+        if len(result.findings) < len(closest[1].findings) and not is_astray:
             closest = chosen, result
     return closest
 
@@ -55,7 +64,11 @@ class _Overlap:
         self._known = [
             held | self._keys(item.context) for held, item in zip(self._held, candidates, strict=True)
         ]
-        order = sorted(range(len(candidates)), key=lambda n: (-self.share([n]), -len(self._held[n])))
+        self.other_rows = {n for n, item in enumerate(candidates) if is_other_row(item, claim)}
+        order = sorted(
+            range(len(candidates)),
+            key=lambda n: (n in self.other_rows, -self.share([n]), -len(self._held[n])),
+        )
         # The passage that completes the closest one may share little with the statement.
         rest = sorted(order[1:], key=lambda n: -self.share([order[0], n]))
         self.ranked = list(dict.fromkeys([*order[: _SHORTLIST - 2], *rest]))[:_SHORTLIST]

@@ -14,6 +14,7 @@ from kb.checks.reading.vocabulary import OPPOSITES, SYNONYMS
 from kb.text.cells import split_cells
 
 _MOST_CANDIDATES = 40
+_NEAR_COPY = 0.85
 _OPENERS = frozenset({"if", "when", "for", "to", "in", "before", "after", "then", "first", "next", "finally"})
 _OBJECTS = frozenset({"the", "a", "an", "all", "each", "every", "any", "it", "them", "this", "these", "your"})
 _INFLECTED = re.compile(r"(?:[^s]s|[^e]ed|...ing|ly)$")
@@ -158,6 +159,22 @@ class Alignment:
             sentence = self.source.sentence_of[place]
             weights[sentence] = weights.get(sentence, 0) + self.said.tokens[at].weight
         return sorted(weights, key=lambda sentence: -weights[sentence])
+
+    @cached_property
+    def original(self) -> range:
+        """The sentence of a passage that has nearly all the statement's content; empty if none has."""
+        source = self.source
+        for sentence in self.used[:1]:
+            span = source.sentences[sentence]
+            held = sum(
+                self.said.tokens[at].weight
+                for at in self.content
+                if (place := self.matches.get(at)) and (place in span or place >= source.context_start)
+            )
+            total = sum(self.said.tokens[at].weight for at in self.content)
+            if span.start < source.context_start and held >= _NEAR_COPY * total:
+                return span
+        return range(0)
 
     @cached_property
     def novel(self) -> list[int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from kb.checks.model import Evidence
 from kb.checks.reading.tokens import END, Token, excerpt, read
@@ -12,6 +13,7 @@ from kb.checks.reading.typography import canonical
 from kb.text.cells import split_cells
 
 _LONGEST_SENTENCE = 300
+_LONGEST_ROW = 160  # characters, to be quoted whole
 _LONGEST_RUN = 6
 _REACH = 7  # tokens on each side that count as a token's surroundings
 
@@ -119,6 +121,11 @@ class Text:
         return self._surroundings[position]
 
     def quote(self, position: int, margin: int = 6) -> str:
+        tokens = self.tokens[self.sentence(position).start : self.sentence(position).stop]
+        if margin >= 6 and any(token.header for token in tokens):  # a cell alone says nothing
+            cells = (token.line for before, token in pairwise((END, *tokens)) if before.header > token.header)
+            if len(row := " | ".join(cells)) <= _LONGEST_ROW and self.tokens[position].line in row:
+                return row
         return excerpt(
             self.tokens, position, margin=margin * (2 if self.tokens[position].line[-1:] > "\u3000" else 1)
         )

@@ -65,7 +65,8 @@ def added_marks(pair: Alignment, marks: Collection[str]) -> Iterator[int]:
         is_cell = pair.claim.role == "row" and following.opens
         is_rounding = mark in (*BOUNDS, "almost") and following.figure and following.key not in source.places
         is_prohibition = mark == "may" and following.mark == "not"
-        if mark not in marks or is_cell or is_rounding or is_prohibition:
+        is_difference = mark in ("over", "under") and pair.calculations and not following.figure
+        if mark not in marks or is_cell or is_rounding or is_prohibition or is_difference:
             continue
         if any(
             source.tokens[place].mark == mark for place in range(source.context_start, len(source.tokens))

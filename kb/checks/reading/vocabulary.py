@@ -29,6 +29,10 @@ born:birth life:lives foot:feet tooth:teeth index:indices analysis:analyses marr
 prove:proof,proven believe:belief succeed:success,successor fail:failure arise:arose,arisen lay:laid
 hear:heard"""
 _BASE = {form: entry.split(":")[0] for entry in _IRREGULAR.split() for form in entry.split(":")[1].split(",")}
+_NOT_PAST = frozenset(
+    """dying death dead deaths goes growth loss sale sales winner writer children men women people birth lives
+    feet teeth indices analyses marriage choice proof belief success successor failure""".split()  # noqa: SIM905
+)
 _BRITISH = [("isation", "ization"), ("ised", "ized"), ("ising", "izing"), ("ises", "izes"), ("ise", "ize")]
 _BRITISH += [("ours", "ors"), ("our", "or"), ("tres", "ters"), ("tre", "ter"), ("ence", "ense")]
 
@@ -41,6 +45,11 @@ def word_key(word: str) -> str:
             if word.endswith(british) and (british[0] != "i" or len(word) > len(british) + 2):  # not "rising"
                 return stem(word.removesuffix(british) + american)
     return stem(_BASE.get(word, word))
+
+
+def is_past(word: str) -> bool:
+    """Whether a word looks like a past tense or participle."""
+    return (word.endswith("ed") and not word.endswith("eed")) or (word in _BASE and word not in _NOT_PAST)
 
 
 def _keys(words: str) -> frozenset[str]:

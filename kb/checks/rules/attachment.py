@@ -8,6 +8,7 @@ from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.figures import are_alike
 from kb.checks.reading.passages import Text
 from kb.checks.reading.tokens import Token
+from kb.checks.rules import ownership, pairing
 from kb.checks.rules.figures import sources_of
 from kb.checks.rules.names import forms_of, is_name_like
 
@@ -22,6 +23,11 @@ _SHORT = 5  # tokens of content; so few cannot add up to much of a fit
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
+    # They see the same fault in different ways, and it should count once.
+    yield from list(ownership.check(pair)) or list(_by_wording(pair)) or pairing.check(pair)
+
+
+def _by_wording(pair: Alignment) -> Iterator[Finding]:
     for at, place in misplaced(pair):
         yield Finding(
             "attachment",
@@ -90,8 +96,13 @@ def misplaced(pair: Alignment) -> Iterator[tuple[int, int]]:
         ]
         if token.figure and not any(_is_under_column(pair, at, place) for place in own):
             rivals += [(fit, place) for place in others if _is_under_column(pair, at, place)]
-        if rivals:
+        if rivals and not (token.figure and _is_vouched_for(pair, at, max(rivals)[1])):
             yield at, max(rivals)[1]
+
+
+def _is_vouched_for(pair: Alignment, at: int, rival: int) -> bool:
+    """The first of several pairs has the sentence's opening beside it, and so seems to fit them all."""
+    return rival in pair.original and pairing.is_in_its_pair(pair, at)
 
 
 def _is_field_value(pair: Alignment, at: int, place: int) -> bool:
@@ -112,6 +123,9 @@ def _is_under_column(pair: Alignment, at: int, place: int) -> bool:
     if not mine or not theirs or source.sentence_of[place] != pair.used[0]:
         return False
     one, other = said.tokens[mine], source.tokens[theirs]
+    figure, cell = said.tokens[at].figure, source.tokens[place].figure
+    if figure and cell and cell.key in said.places and not are_alike(figure, cell):
+        return False  # "the load at 22 m is 12 t"
     return one.key == other.key and (one.header or other.header)
 
 

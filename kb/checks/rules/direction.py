@@ -1,16 +1,22 @@
 """No word is turned into its opposite: rose and fell, before and after, legal and illegal."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from kb.checks.model import Finding
 from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.tokens import Token
 from kb.checks.reading.vocabulary import NEGATIVE_PREFIXES, OPPOSITES, word_key
+from kb.checks.rules import comparison, governing
 
 _MARGIN = 1.0
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
+    yield from list(_opposites(pair)) or chain(governing.check(pair), comparison.check(pair))
+
+
+def _opposites(pair: Alignment) -> Iterator[Finding]:
     said, source = pair.said, pair.source
     for at, token in enumerate(said.tokens):
         if token.header or token.kind == "end":
@@ -33,7 +39,7 @@ def check(pair: Alignment) -> Iterator[Finding]:
             continue
         fit, place = max((pair.fit(at, place), place) for place in places)
         own = max((pair.fit(at, p) for other in alike for p in _places(pair, other)), default=0.0)
-        if fit < own + _MARGIN or _is_negated(pair, at, place):
+        if fit < own + _MARGIN or _is_negated(pair, at, place) or _has_own_figure(pair, at, place):
             continue
         if not _same_object(pair, at, place) and any(pair.runs(at, p)[1] >= 1 for p in _places(pair, key)):
             continue
@@ -78,6 +84,19 @@ def _is_negated(pair: Alignment, at: int, place: int) -> bool:
         for text, position in sides
     )
     return mine != theirs
+
+
+def _has_own_figure(pair: Alignment, at: int, place: int) -> bool:
+    """As "In 1990 it closed" has, where the source says "opened in 1887 and closed in 1990"."""
+    source = pair.source
+    if at not in pair.links:
+        return False
+    own, other = (source.tokens[source.next_content(p, 1) or 0] for p in (pair.links[at], place))
+    return (
+        bool(own.figure and other.figure)
+        and own.key in pair.said.places
+        and other.key not in pair.said.places
+    )
 
 
 def _same_object(pair: Alignment, at: int, place: int) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from kb.checks.model import Finding
 from kb.checks.reading.alignment import Alignment
+from kb.checks.reading.rows import mentions, rows_of
 from kb.checks.reading.tokens import excerpt
 
 _LEAST_COVERAGE = 0.55
@@ -28,6 +29,8 @@ def check(pair: Alignment) -> Iterator[Finding]:
 
 
 def _unsupported(pair: Alignment) -> Sequence[int]:
+    if (pair.claim.inferred or not pair.judged) and _ignores_row(pair):
+        return pair.novel
     if pair.claim.inferred or pair.judged:
         return pair.novel if pair.coverage < _LEAST_COVERAGE_INFERRED else ()
     unspaced = pair.language in ("ja", "han")
@@ -59,6 +62,17 @@ def _invented_sentence(pair: Alignment) -> Sequence[int]:
         if _weight(pair, novel) >= 1 and pair.coverage_in(span) < least:
             return novel
     return ()
+
+
+def _ignores_row(pair: Alignment) -> bool:
+    """Whether it cites one row and takes only the key from it, which leaves nothing to infer from."""
+    rows = [row for item in pair.claim.evidence for row in rows_of(item)]
+    if len(rows) != 1 or len(pair.claim.evidence) != 1 or pair.question or pair.calculations:
+        return False
+    keys = {token.key for token in rows[0].key}
+    taken = (pair.said.tokens[at] for at, place in pair.matches.items() if place < pair.source.context_start)
+    uses_cells = any(token.weight >= 0.5 and token.key not in keys for token in taken)
+    return bool(mentions(pair.said, rows[0].key)) and not uses_cells and _weight(pair, pair.novel) >= 1
 
 
 def _is_scattered(pair: Alignment) -> bool:
