@@ -17,6 +17,10 @@ ok: Lifting must stop in wind that exceeds 30 knots.
 When the slip is closed, the ferry uses Berth 3.
 qualifier: The ferry uses Berth 3.
 
+The ferry carries 120 passengers and stops when the wind is strong.
+qualifier: The ferry stops.
+ok: The ferry carries 120 passengers.
+
 The barge sank when it struck a rock.
 ok: The barge sank.
 

@@ -55,8 +55,13 @@ def _english(text: Text, span: range) -> Iterator[tuple[range, range]]:
         clause = text.clause(at)
         condition = range(at, clause.stop)
         leads = at == span.start and clause.stop < span.stop
-        # Empty after a comma, where "when" only adds a remark.
-        result = text.clause(clause.stop) if leads else range(clause.start, at)
+        # It binds only the last of several predicates, and after a comma it merely adds a remark.
+        start = max(
+            near
+            for near in range(clause.start, at + 1)
+            if near == clause.start or text.tokens[near].key == "and"
+        )
+        result = text.clause(clause.stop) if leads else range(start, at)
         if not _narrates(text, condition) and not _narrates(text, result):
             yield condition, result
 

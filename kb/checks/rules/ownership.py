@@ -12,6 +12,7 @@ from kb.checks.reading.subjects import is_label, subject_of
 from kb.checks.reading.tokens import Token, excerpt
 
 _MOST_ROWS = 40
+_COMPARING = frozenset({"than", "before", "after", "unlike", "より"})
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
@@ -37,7 +38,9 @@ def _takes_place_of(pair: Alignment, at: int, cell: Cell, meant: Cell, span: ran
     said = pair.said
     if not meant or any(place in span for place in mentions(said, meant)):
         return False  # its own value is given too: this is a comparison
-    if any(said.tokens[near].mark == "not" or said.tokens[near].key == "than" for near in said.clause(at)):
+    if any(
+        said.tokens[near].mark == "not" or said.tokens[near].key in _COMPARING for near in said.clause(at)
+    ):
         return False
     if cell[0].figure and meant[0].figure and not are_alike(cell[0].figure, meant[0].figure):
         return False

@@ -98,7 +98,11 @@ def _taken(pair: Alignment, family: Sequence[int]) -> list[tuple[int, int]]:
         token = pair.said.tokens[at]
         places = [p for p in source.places.get(token.key, ()) if is_same(token, source.tokens[p])]
         places = [place for place in places if place < source.context_start]
-        if len(places) == 1 and places[0] in family:
+        if (
+            len(places) == 1
+            and places[0] in family
+            and pair.said.tokens[at - 1].key not in ("before", "after")
+        ):
             taken.append((at, family.index(places[0])))
     return taken
 
