@@ -6,20 +6,25 @@ from difflib import get_close_matches
 
 from kb.checks.model import Finding
 from kb.checks.reading.alignment import Alignment
+from kb.checks.reading.code import SPAN, cited_code, original_of, symbols
 from kb.checks.reading.typography import canonical, plain
 
-_CODE = re.compile(r"(`+)(.+?)\1")
 _QUOTATION = re.compile(r'(?<![\w"])"([^"]+)"|「([^」]+)」')
+_WORD = re.compile(r"[a-z]+|\w")
 _ELLIPSIS = re.compile(r"\[?\.\.\.\]?|\[[^\]]*\]")
 _SHORTEST_JAPANESE_QUOTATION = 12  # shorter brackets mark a term
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
     text = plain(pair.claim.text)
-    spans = [match[2] for match in _CODE.finditer(text)]
-    for span in spans:
-        if not _holds(pair.wording, canonical(span)) and not _is_assembled(span, pair.wording):
+    spans = [match[2] for match in SPAN.finditer(text)]
+    for match in SPAN.finditer(text):
+        span = match[2]
+        is_held = _holds(pair.wording, canonical(span))
+        if not is_held and not _is_assembled(span, pair.wording):
             yield _missing("code", span, pair)
+        elif original := _cut_from(match, pair) if is_held else _changed_from(span, pair):
+            yield Finding("code", f'"{span}" is altered. The source has "{original}".')
     for at in pair.content:
         token = pair.said.tokens[at]
         if token.kind != "identifier" or at in pair.links or any(token.text in span for span in spans):
@@ -30,7 +35,7 @@ def check(pair: Alignment) -> Iterator[Finding]:
             yield _missing("identifier", token.text, pair)
     if pair.translated or pair.claim.role == "label":
         return
-    for match in _QUOTATION.finditer(_CODE.sub(lambda code: code[2].replace('"', "'"), text)):
+    for match in _QUOTATION.finditer(SPAN.sub(lambda code: code[2].replace('"', "'"), text)):
         if match[2] and len(match[2]) < _SHORTEST_JAPANESE_QUOTATION:
             continue
         if (
@@ -57,6 +62,26 @@ def _is_assembled(span: str, wording: str) -> bool:
     """As `npm ci --omit=dev` is from a command and an option that the source gives apart."""
     pieces = [piece.strip("-'") for piece in re.split(r"[ =]|\(\)|: ", canonical(span))]
     return all(_holds(wording, piece) for piece in pieces if piece)
+
+
+def _changed_from(span: str, pair: Alignment) -> str:
+    return original_of(span, cited_code(pair.claim.evidence)) if len(symbols(span)) > 1 else ""
+
+
+def _cut_from(span: re.Match[str], pair: Alignment) -> str:
+    """The longer command in whose place a part of it stands. Elsewhere a part is only a mention."""
+    if " " not in span[2] or symbols(span[2]) in cited_code(pair.claim.evidence):
+        return ""
+    for item in pair.claim.evidence:
+        for other in SPAN.finditer(plain(item.text)):
+            if span[2] in other[2] and _neighbours(span) == _neighbours(other):
+                return other[2] if _changed_from(span[2], pair) else ""
+    return ""
+
+
+def _neighbours(span: re.Match[str]) -> list[str]:
+    before, after = span.string[: span.start()], span.string[span.end() :]
+    return [*_WORD.findall(before.lower())[-1:], "", *_WORD.findall(after.lower())[:1]]
 
 
 def _missing(rule: str, literal: str, pair: Alignment) -> Finding:
