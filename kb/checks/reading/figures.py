@@ -1,12 +1,13 @@
-"""Finds quantities, versions and dates, however they are written."""
+"""Finds quantities, versions, dates and times, however they are written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
 from kb.checks.reading.dates import Date, find_dates
+from kb.checks.reading.times import find_times
 from kb.checks.reading.units import UNITS, Unit, find_unit, may_be_same
 
 
@@ -15,13 +16,14 @@ class Figure:
     start: int
     end: int
     value: Fraction
-    kind: Literal["number", "version", "month", "day", "weekday"] = "number"
+    kind: Literal["number", "version", "time", "month", "day", "weekday"] = "number"
     unit: Unit | None = None
     digits: str = ""  # where the spelling matters: version 3.10 is not 3.1
     date: Date | None = None  # the whole of which this is the year, month or day
     spelled: bool = False
     loose: bool = False  # "one", "first", "half": as often a manner of speaking as a count
     borrowed: bool = False  # its unit is that of the next figure
+    is_share: bool = False  # "half" or "a quarter", but not "the first half"
 
     @property
     def key(self) -> str:
@@ -41,12 +43,21 @@ class Figure:
     def amount(self) -> Fraction:
         return self.value * self.unit.size if self.unit else self.value
 
+    @property
+    def percentage(self) -> Fraction | None:
+        """50 for both "50%" and "half"."""
+        if self.unit:
+            return self.amount if self.unit.measure == "percent" else None
+        return self.value * 100 if self.is_share else None
+
     def equals(self, other: "Figure") -> bool:
         """The same value, and the same unit if both have one."""
         if self.unit and other.unit:
             if self.unit.measure == other.unit.measure:
                 return self.amount == other.amount
             return self.value == other.value and may_be_same(self.unit, other.unit)
+        if self.percentage and self.percentage == other.percentage:
+            return True
         return self.value == other.value and self.key == other.key
 
 
@@ -77,10 +88,17 @@ _ERAS = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和
 _WORD = "|".join(sorted([*_CARDINALS, *_SCALES], key=len, reverse=True))
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?"
 _COUNTERS = "人つ年回台匹頭本個枚件倍円歳日月名度割種階番点羽冊社国世週時分秒代機隻両色次位条章線かヶカ%"
+_STAGES = {"alpha": "a", "beta": "b"}
+PRERELEASE = re.compile(
+    r"(?P<release>\d+(?:\.\d+)+)"
+    r"(?P<stage>(?i:[-.]?(?:alpha|beta|rc|dev|pre|preview|post|canary|nightly|snapshot)(?:[-.]?\d+)?"
+    r"|[ ](?:alpha|beta|rc)[ ]?\d\d?)|[ab]\d+)(?![A-Za-z\d])"
+)
 _NUMBER = re.compile(
     rf"""(?P<era>{"|".join(_ERAS)})(?P<reign>\d{{1,2}}|元)年
-    |(?P<currency>(?:US|[AC])?\$|[€£¥₹]|\b(?:USD|EUR|GBP|JPY|CHF)\ ?)?
-     (?P<sign>(?:(?<![\w)%°.+\-/])(?<!\d\ )|(?<=[ぁ-ん]))-|\bminus\ |マイナス)?(?P<late>[$€£¥])?
+    |(?<![A-Za-z_\d.])[vV]?{PRERELEASE.pattern}
+    |(?P<bc>紀元前\ ?|\bBCE?\ (?=\d{{1,4}}\b))?(?P<currency>(?:US|[AC])?\$|[€£¥₹]|\b(?:USD|EUR|GBP|JPY|CHF)\ ?)?
+     (?P<sign>(?:(?<![\w)%°.+\-/])(?<!\d\ )|(?<=[ぁ-ん]))-|\bminus\ |マイナス|[▲△▼])?(?P<late>[$€£¥])?
      (?<![A-Za-z_\d])(?:
         [vV]?(?P<version>\d+(?:\.\d+){{2,}}|\d\d?(?::\d\d){{1,2}}(?!\d))
        |(?:(?P<whole>\d+)\ )?(?P<over>\d\d?)/(?P<under>[1-9]\d?)(?![\d/])
@@ -104,12 +122,15 @@ _SCALE = re.compile(rf"[ -]?({'|'.join([*_FOREIGN_SCALES, *_SCALES])})\b|(k|K|mn
 _WIDE_UNITS = "|".join(sorted((u for u in UNITS if u[0] > "\u3000"), key=len, reverse=True))
 _UNIT_WORD = r"[A-Za-zμ]+(?:/[a-z]\b|[23]\b)?"
 _UNIT = re.compile(
-    rf"[ -]?(?:({_WIDE_UNITS}|[%€£$]|° ?[CF](?![a-z])|°|[ap]\.m\.)"
+    rf"[ -]?(?:({_WIDE_UNITS}|[%€£$]|° ?[CF](?![a-z])|°|B\.C\.(?:E\.)?|A\.D\.)"
     rf"|({_UNIT_WORD})([ -]{_UNIT_WORD})?( {_UNIT_WORD})?)"
 )
 _RANGE = re.compile(r" ?(?:-|~|to|and|or|から) ?")
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])\d{1,3}(?:[. ]\d{3})+(?:,\d+)?(?![\d.]\d)|(?<![\d.,])\d+,\d+")
 _IDIOMS = {"half": Fraction(1, 2), "twice": Fraction(2), "both": Fraction(2)}
+_WHICH_HALF = re.compile(r"(?:first|second|last|latter)[ -]$", re.I)
+_DURATIONS = ("time", "age")
+_AND_A_HALF = re.compile("半(?![ば期分数減額導島])")
 _LONGEST = 60  # digits; more is an identifier, and Python refuses to convert thousands
 
 
@@ -120,10 +141,13 @@ def find_figures(text: str, language: str = "en") -> list[Figure]:
     for start, end, kind, value, date in find_dates(text, language):
         figures.append(Figure(start, end, Fraction(value), kind, date=date))
         rest = rest[:start] + "\0" * (end - start) + rest[end:]
+    for start, end, clock in find_times(rest):
+        figures.append(Figure(start, end, Fraction(0), "time", digits=clock))
+        rest = rest[:start] + "\0" * (end - start) + rest[end:]
     if language in ("de", "fr", "es", "it", "pt", "nl", "cyrillic"):
         rest = _COMMA_DECIMAL.sub(lambda m: m[0].translate({46: 44, 32: 44, 44: 46}), rest)
     if _HINT.search(rest.lower()):
-        figures.extend(_share_units(list(_numbers(rest)), text))
+        figures.extend(_share_units(_join_parts(_numbers(rest), text), text))
     return sorted(figures, key=lambda figure: figure.start)
 
 
@@ -143,6 +167,9 @@ def _figure(match: re.Match[str]) -> Figure:
     text, (start, end) = match.string, match.span()
     if match["era"]:
         return Figure(start, end, Fraction(_ERAS[match["era"]] + int(match["reign"].replace("元", "1"))))
+    if match["release"]:
+        stage = re.sub("alpha|beta|[-. ]", lambda word: _STAGES.get(word[0], ""), match["stage"].lower())
+        return Figure(start, end, Fraction(0), "version", digits=match["release"] + stage)
     if match["version"]:
         return Figure(start, end, Fraction(0), "version", digits=match["version"].removeprefix("0"))
     value = _value(match)
@@ -154,8 +181,12 @@ def _figure(match: re.Match[str]) -> Figure:
     unit = UNITS.get(currency)
     if not unit and not match["idiom"]:
         unit, end = _unit(text, end)
+    if match["bc"]:
+        unit = UNITS["century bc" if unit == UNITS["century"] else "BC"]
     if unit == UNITS["年"] and text[end - 1] == "年" and value > 300:
         unit = None  # a year of the calendar
+    if unit and unit.measure in _DURATIONS and _AND_A_HALF.match(text, end):
+        value, end = value + Fraction(1, 2), end + 1
     digits = match["digits"] or ""
     exact = not unit and end == match.end() and re.fullmatch(r"\d+\.\d+0", digits) and value.denominator > 1
     spelled = not any(map(str.isdigit, match[0]))
@@ -172,6 +203,7 @@ def _figure(match: re.Match[str]) -> Figure:
         None,
         spelled,
         loose,
+        is_share=spelled and 0 < value < 1 and not _WHICH_HALF.search(text, max(0, start - 8), start),
     )
 
 
@@ -219,11 +251,35 @@ def _unit(text: str, position: int) -> tuple[Unit | None, int]:
     if match[2] == "s" and text[position] == "s" and text[position - 1] == "0":
         return None, match.end(2)  # the 1990s
     if "/" in match[2] and not find_unit(match[2]):
+        amount = match[2].partition("/")[0]
+        if unit := find_unit(amount):
+            return unit, match.start(2) + len(amount)
         return Unit(match[2], Fraction(1)), match.end(2)  # any rate is at least unlike the others
     for group in (4, 3, 2):
         if match[group] and (unit := find_unit(text[match.start(2) : match.end(group)])):
             return unit, match.end(group)
     return None, position
+
+
+def _join_parts(figures: Iterable[Figure], text: str) -> list[Figure]:
+    """Makes one figure of "two and a half years", and of "1 hour 30 minutes"."""
+    joined: list[Figure] = []
+    for part in figures:
+        if joined and (value := _sum(joined[-1], part, text)):
+            whole = joined.pop()
+            part = replace(whole, end=part.end, value=value, unit=whole.unit or part.unit, loose=False)
+        joined.append(part)
+    return joined
+
+
+def _sum(whole: Figure, part: Figure, text: str) -> Fraction | None:
+    gap = text[whole.end : part.start]
+    if gap == " and " and text.startswith("a half", part.start) and not (whole.unit and part.unit):
+        return whole.value + part.value
+    if gap not in ("", " ", " and ") or not whole.unit or not part.unit:
+        return None
+    fits = whole.unit.measure == part.unit.measure in _DURATIONS and 0 < part.amount < whole.unit.size
+    return whole.value + part.amount / whole.unit.size if fits else None
 
 
 def _share_units(figures: list[Figure], text: str) -> list[Figure]:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import Literal
 
 from kb.checks.reading import languages, marks
-from kb.checks.reading.figures import Figure, find_figures
+from kb.checks.reading.figures import PRERELEASE, Figure, find_figures
 from kb.checks.reading.typography import plain
 from kb.checks.reading.vocabulary import FUNCTION_WORDS, LIGHT, LIGHT_COMPOUNDS, word_key
 from kb.text.words import UNSPACED, fold
@@ -84,7 +84,9 @@ def read(text: str) -> tuple[Token, ...]:
     rest = _NOISE.sub(lambda match: " " * len(match[0]), line)
     found: list[Token] = []
     if _MAY_HOLD_IDENTIFIER.search(rest):
+        stages = {match.end() for match in PRERELEASE.finditer(rest)}  # the "rc1" of "2.0.0-rc1"
         spans = [m.span() for m in _IDENTIFIER.finditer(rest) if not _is_unit(rest, m)]
+        spans = [(a, b) for a, b in spans if b not in stages or not rest[a:b].isalnum()]
         found += [Token("identifier", line[a:b].lower(), line[a:b], a, b, line, 1.0) for a, b in spans]
         rest = _blank(rest, found)
     for figure in find_figures(rest, language):

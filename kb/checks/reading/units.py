@@ -109,10 +109,9 @@ rupee 1 ₹ INR rupee
 franc 1 CHF franc フラン
 cad 1 C$ CAD canadian_dollar
 aud 1 A$ AUD australian_dollar
-morning 1 am a.m. AM
-afternoon 1 pm p.m. PM
-bc 1 BC BCE
-ad 1 AD CE
+bc 1 BC BCE B.C. B.C.E. 紀元前
+century_bc 1 century_bc centuries_bc century_bce centuries_bce
+ad 1 AD CE A.D.
 people 1 人 名
 times 1 倍
 occasions 1 回

@@ -1,7 +1,8 @@
-"""Every quantity, date and version is in the evidence, with its sign and unit."""
+"""Every quantity, date, time and version is in the evidence, with its sign, unit and rate."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 from kb.checks.model import Finding
@@ -9,11 +10,16 @@ from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.calculations import rounds_to
 from kb.checks.reading.dates import Date
 from kb.checks.reading.figures import Figure, are_alike
+from kb.checks.reading.numbering import counted, is_label_for, numbered
 from kb.checks.reading.passages import shared_run
+from kb.checks.reading.rates import OTHER, conflict, rates_named, rates_of
+from kb.checks.reading.times import may_mean
+from kb.checks.reading.tokens import Token
 from kb.checks.reading.typography import plain
 from kb.checks.reading.units import IMPLIED, UNITS, Unit, find_unit, may_be_same
 
 _SEPARATOR = re.compile(r",? (?:and|or) |[,;、・]|(?<!こ)と(?!いう|して|は)|や")
+_LOSS = re.compile(r"赤字|損失|減|下落|低下|マイナス")
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
@@ -28,6 +34,9 @@ def check(pair: Alignment) -> Iterator[Finding]:
             _is_copy_but_for(pair, at, p) for p in pair.likeliest(pair.source.figures)
         ):
             continue
+        if finding := _misread(pair, at):
+            yield finding
+            continue
         in_name = token.text.istitle() and not token.opens
         if (
             not in_name
@@ -39,6 +48,36 @@ def check(pair: Alignment) -> Iterator[Finding]:
         says = _instead(pair, at, figure)
         says = says and f' The source says "{says}".'
         yield Finding(rule, f'"{token.text}" is not in the cited passages.{says}')
+
+
+def _misread(pair: Alignment, at: int) -> Finding | None:
+    """For a figure that the source has, but as a label or with another rate."""
+    token = pair.said.tokens[at]
+    places = _same_figures(pair, at)
+    if not places or not token.figure or token.figure.loose:
+        return None
+    place = max(places, key=lambda place: pair.fit(at, place))
+    if not is_label_for(pair.said, at, pair.source, place):
+        fault = "is not given at the source's rate"
+    elif _counts_labels(pair, at, token.figure):
+        return None
+    else:
+        fault = "is a label in the cited passages, not a count or an amount"
+    return Finding("number", f'"{token.text}" {fault}. The source says "{pair.source.quote(place)}".')
+
+
+def _counts_labels(pair: Alignment, at: int, figure: Figure) -> bool:
+    """Whether there are so many after all: "two berths" for Berth 1 and Berth 2, or for a list of two."""
+    source, things = pair.source, {word.key for word in counted(pair.said, at)}
+    labels = {
+        source.tokens[place].key
+        for place in source.figures
+        if (noun := numbered(source, place)) and noun.key in things
+    }
+    if labels:
+        return len(labels) == figure.value and _is_count(pair, figure)
+    refers_back = pair.said.tokens[at - 1].key in ("the", "these", "those")
+    return _is_count(pair, figure) and (refers_back or figure.value in _counts(pair, figure))
 
 
 def _instead(pair: Alignment, at: int, figure: Figure) -> str:
@@ -55,13 +94,23 @@ def _instead(pair: Alignment, at: int, figure: Figure) -> str:
 
 def sources_of(pair: Alignment, at: int) -> list[int]:
     """The places in the source that bear out the statement's figure."""
-    figure, source = pair.said.tokens[at].figure, pair.source
+    return [
+        place
+        for place in _same_figures(pair, at)
+        if _keeps_rate(pair, at, place) and not is_label_for(pair.said, at, pair.source, place)
+    ]
+
+
+def _same_figures(pair: Alignment, at: int) -> list[int]:
+    token, source = pair.said.tokens[at], pair.source
+    figure = token.figure
     if not figure:
         return []
     bound = pair.said.tokens[at - 1].mark
-    places = source.amounts.get(figure.value, [])
-    if figure.unit:
-        places = sorted({*places, *source.amounts.get(figure.amount, ())})
+    amounts = {figure.value, figure.amount, -figure.value}
+    if figure.percentage:
+        amounts |= {figure.percentage, figure.percentage / 100}
+    places = sorted({place for amount in amounts for place in source.amounts.get(amount, ())})
     if figure.kind == "version":
         places = source.places.get(figure.key, [])
     return [
@@ -70,13 +119,50 @@ def sources_of(pair: Alignment, at: int) -> list[int]:
             [*pair.likeliest(places), *pair.likeliest(source.figures if bound else [])]
         )
         if (other := source.tokens[place].figure)
-        and (_agrees(pair, figure, other) or _is_rounded(figure, other, bound, source.tokens[place - 1].mark))
+        and (
+            _agrees(pair, figure, other)
+            or _is_rounded(figure, other, bound, source.tokens[place - 1].mark)
+            or _is_told_in_words(pair, token, source.tokens[place])
+            or _is_told_in_words(pair, source.tokens[place], token)
+        )
     ]
+
+
+def _is_told_in_words(pair: Alignment, bare: Token, marked: Token) -> bool:
+    """Whether the words around one figure say what the other's "pm" or "▲" does."""
+    if not bare.figure or not marked.figure:
+        return False
+    if bare.figure.kind == marked.figure.kind == "time":
+        return may_mean(bare.text, bare.line, marked.figure.digits)
+    if marked.text[0] not in "▲△▼" or not _LOSS.search(bare.line, max(0, bare.start - 8), bare.end + 8):
+        return False
+    return _agrees(pair, bare.figure, replace(marked.figure, value=-marked.figure.value))
+
+
+def _keeps_rate(pair: Alignment, at: int, place: int) -> bool:
+    own, cited = _rates(pair.said.tokens[at]), _rates(pair.source.tokens[place])
+    if own == cited or conflict(own, cited):
+        return own == cited
+    if pair.translated:
+        return True
+    # The rate may stand apart from its number: "the daily fee is £12".
+    said = rates_named(plain(" ".join([pair.claim.text, *pair.claim.columns])))
+    is_dropped = not cited <= own | said and pair.claim.role not in ("label", "gap")
+    return not is_dropped and own - {OTHER} <= cited | rates_named(pair.wording)
+
+
+def _rates(token: Token) -> frozenset[str]:
+    figure = token.figure
+    if not figure or figure.kind != "number" or figure.is_year:
+        return frozenset()
+    return rates_of(token.line, token.start, token.end, bool(figure.unit))
 
 
 def _agrees(pair: Alignment, figure: Figure, other: Figure) -> bool:
     if not figure.equals(other):
         return False
+    if figure.percentage and figure.percentage == other.percentage:
+        return True
     if figure.date and other.date:
         return _same_date(figure.date, other.date) or (figure.is_year and _lacks_year(pair, figure.date))
     unit = figure.unit or other.unit
@@ -141,11 +227,14 @@ def _is_count(pair: Alignment, figure: Figure) -> bool:
         return False
     if not (figure.spelled or pair.claim.inferred or pair.language == "ja"):
         return False
+    return figure.value in _counts(pair, figure) or (figure.value == 2 and figure.spelled)
+
+
+def _counts(pair: Alignment, figure: Figure) -> set[int]:
     texts = [pair.claim.text, pair.claim.text[figure.end :], pair.claim.text.rpartition(":")[2]]
     texts.append(pair.claim.text[: figure.start].rpartition("、")[2])
     texts += [item.text for item in pair.claim.evidence]
-    counts = {len(pair.claim.evidence), *(len(_SEPARATOR.findall(text)) + 1 for text in texts)}
-    return figure.value in counts or (figure.value == 2 and figure.spelled)
+    return {len(pair.claim.evidence), *(len(_SEPARATOR.findall(text)) + 1 for text in texts)}
 
 
 def _is_period(pair: Alignment, text: str, figure: Figure) -> bool:
