@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kb.checks.model import Finding
-from kb.checks.reading.alignment import Alignment
+from kb.checks.reading.alignment import Alignment, relatives
 from kb.checks.reading.languages import FUNCTION_WORDS, language_of
 from kb.checks.reading.passages import Text
 from kb.checks.reading.tokens import Token, excerpt
@@ -11,26 +11,14 @@ from kb.checks.reading.vocabulary import NATIONS, is_ordinary
 from kb.text.words import fold
 
 _LEAST_COPIED = 0.8
-_ENDINGS = (
-    "",
-    "n",
-    "an",
-    "ian",
-    "ese",
-    "ish",
-    "i",
-    "ic",
-    "a",
-    "ia",
-    "y",
-    "e",
-    "o",
-    "s",
-    "ns",
-    "ans",
-    "ians",
-    "ern",
-)
+_NOUN_ENDINGS = ("", "a", "ia", "y", "e", "o")
+_DERIVED_ENDINGS = ("n", "an", "ian", "ese", "ish", "i", "ic", "s", "ns", "ans", "ians", "ern")
+_FEMININE_ENDINGS = ("ine", "ina", "ette", "etta", "ella")
+# Their endings alone would make them forms of one name.
+_UNRELATED = ({"niger", "nigerian"}, {"niger", "nigerians"}, {"indian", "indiana"}, {"indians", "indiana"})
+# With one of these before it, a name is that of another place.
+_DISTINGUISHING = frozenset({"North", "South", "East", "West", "New", "Equatorial", "Inner", *"北南東西"})
+_DISTINCT = ("Northern Ireland", "Western Sahara", "Central African", "Latin America", "Guinea-Bissau")
 
 
 def check(pair: Alignment) -> Iterator[Finding]:
@@ -56,12 +44,58 @@ def check(pair: Alignment) -> Iterator[Finding]:
         if known and (place := _displaced(pair, at) or _other_first_part(pair, at)):
             other, quote = pair.source.tokens[place].text, pair.source.quote(place)
             yield Finding("name", f'"{token.text}" stands where the source has "{other}": "{quote}".')
+        elif at not in unknown and is_name_like(token) and (place := _other_name(pair, at)):
+            quote = pair.source.quote(place)
+            yield Finding("name", f'"{token.text}" is not the name that the source gives: "{quote}".')
+
+
+def _other_name(pair: Alignment, at: int) -> int | None:
+    """The place of a name that holds this one or is held by it, if the source has no other like it."""
+    token = pair.said.tokens[at]
+    if token.kind == "identifier" or token.header or pair.claim.role in ("label", "gap"):
+        return None
+    places = pair.likeliest(forms_of(token, pair.source))
+    differs = (_lacks_part(pair, at, p) or _is_respelled(pair, at, p) for p in places)
+    return places[0] if places and all(differs) and token.key not in pair.asked.places else None
+
+
+def _lacks_part(pair: Alignment, at: int, place: int) -> bool:
+    """As "Sudan" does for "South Sudan", and "インド" for "インドネシア"."""
+    token, (first, name, following) = pair.said.tokens[at], pair.source.tokens[place - 1 : place + 2]
+    if _is_katakana(token) and name.key != token.key:
+        return name.key.startswith(token.key) and min(pair.runs(at, place)) >= 0.8
+    if token.key != name.key or pair.said.tokens[at - 1].key == "the":
+        return False
+    for whole in _DISTINCT:
+        if whole in name.line[max(0, first.start) : max(name.end, following.end)] and name.text in whole:
+            return whole not in token.line
+    if first.text not in _DISTINGUISHING or name.line[first.end : name.start] not in ("", " "):
+        return False
+    is_plain_word = first.initial and first.text == "New" and following.kind == "word"  # "New Python users"
+    is_word_end = first.kind == "letter" == pair.source.tokens[place - 2].kind
+    is_kept = first.key in pair.said.places or relatives(first, pair.said)
+    return not (is_plain_word or is_word_end or is_kept)
+
+
+def _is_respelled(pair: Alignment, at: int, place: int) -> bool:
+    """As "Julian Hale" is for "Julia Hale": a first name has no other forms."""
+    said, source = pair.said, pair.source
+    one, other = fold(said.tokens[at].text), fold(source.tokens[place].text)
+    if one == other or not (one.startswith(other) or other.startswith(one)) or abs(len(one) - len(other)) > 2:
+        return False
+    if not _continues_name(said, at + 1) or not _continues_name(source, place + 1):
+        return False
+    surname = said.tokens[at + 1]
+    is_personal = not is_ordinary(one) and not is_ordinary(fold(surname.text))
+    return is_personal and surname.key == source.tokens[place + 1].key and said.tokens[at + 2].kind != "name"
 
 
 def _displaced(pair: Alignment, at: int) -> int | None:
     """The place of a name that a capitalised word has replaced in a copy, though it is no name in the source."""
     source, token = pair.source, pair.said.tokens[at]
     if token.initial or pair.claim.role != "statement" or pair.copied < _LEAST_COPIED:
+        return None
+    if _is_short_first_name(pair, at):
         return None
     own = pair.likeliest(source.places.get(token.key, []))
     if any(source.tokens[place].text == token.text and not source.tokens[place].initial for place in own):
@@ -152,18 +186,19 @@ def _is_known(pair: Alignment, at: int) -> bool:
 
 
 def _is_short_first_name(pair: Alignment, at: int) -> bool:
-    """As in "Tim Voss" for "Timothy Ivo Voss"."""
+    """As in "Tim Voss" for "Timothy Ivo Voss", or the other way round."""
     first, source = pair.said.tokens[at].text, pair.source
-    return (
-        len(first) >= 3
-        and _continues_name(pair.said, at + 1)
-        and any(
-            other.text.startswith(first) and len(other.text) > len(first) + 2
-            for place in source.places.get(pair.said.tokens[at + 1].key, ())
-            if _continues_name(source, place)
-            for other in source.tokens[max(0, place - 3) : place]
-        )
+    return _continues_name(pair.said, at + 1) and any(
+        _shortens(first, other.text) or _shortens(other.text, first)
+        for place in source.places.get(pair.said.tokens[at + 1].key, ())
+        if _continues_name(source, place)
+        for other in source.tokens[max(0, place - 3) : place]
     )
+
+
+def _shortens(short: str, full: str) -> bool:
+    ending = full.removeprefix(short)
+    return len(short) >= 3 and full.startswith(short) and len(ending) > 2 and ending not in _FEMININE_ENDINGS
 
 
 def forms_of(token: Token, text: Text) -> list[int]:
@@ -177,14 +212,23 @@ def forms_of(token: Token, text: Text) -> list[int]:
     if token.text.isupper() and len(word) > 1:
         places += text.abbreviated(word)
     keys = [key for key in text.roots.get(token.key[:4], ()) if key != token.key]
-    keys = [key for key in keys if _bases(word) & _bases(fold(text.tokens[text.places[key][0]].text))]
+    keys = [key for key in keys if _are_forms(word, fold(text.tokens[text.places[key][0]].text))]
     related = (place for key in (*keys, *NATIONS.get(token.key, ())) for place in text.places.get(key, ()))
     return places + [place for place in related if text.tokens[place].weight]
 
 
-def _bases(word: str) -> set[str]:
+def _are_forms(one: str, other: str) -> bool:
+    """One of them must be derived: "Niger" and "Nigeria" are two names."""
+    every = _NOUN_ENDINGS + _DERIVED_ENDINGS
+    return {one, other} not in _UNRELATED and any(
+        _bases(derived, _DERIVED_ENDINGS) & _bases(word, every)
+        for derived, word in ((one, other), (other, one))
+    )
+
+
+def _bases(word: str, endings: tuple[str, ...]) -> set[str]:
     return {
-        base for ending in _ENDINGS if word.endswith(ending) and len(base := word.removesuffix(ending)) >= 4
+        base for ending in endings if word.endswith(ending) and len(base := word.removesuffix(ending)) >= 4
     }
 
 
