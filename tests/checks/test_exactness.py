@@ -167,6 +167,9 @@ number: The quay has four berths.
 The quay has 2 berths, and Berth 2 is deep.
 ok: The quay has two berths.
 
+Since 3 May, the quay has had two tugs: Alma and Bruno.
+number: Since May, the quay has had three tugs: Alma and Bruno.
+
 The berths opened on 5 May.
 number: The 5 berths opened in May.
 

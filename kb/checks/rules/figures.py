@@ -28,7 +28,8 @@ def check(pair: Alignment) -> Iterator[Finding]:
         figure = token.figure
         if not figure or token.header or sources_of(pair, at):
             continue
-        places = pair.source.places.get(token.key) or pair.source.figures
+        places = pair.source.places.get(token.key, [])
+        places = [p for p in places if not is_label_for(pair.said, at, pair.source, p)] or pair.source.figures
         rival = max(pair.likeliest(places), key=lambda place: pair.fit(at, place), default=None)
         if _is_given(pair, figure) and not any(
             _is_copy_but_for(pair, at, p) for p in pair.likeliest(pair.source.figures)
