@@ -1,6 +1,7 @@
 """`kb verify`: anyone's markdown against raw, or claims against the evidence given with them."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from kb.workspace.layout import LOG, is_index
 from kb.workspace.repository import normalised
 from kb.workspace.settings import CheckSettings
 
+_FENCED = re.compile(r"(`{3,}+|~{3,}+)([\w+#.-]*+)[^\n]*+\n((?:(?!\n\1).)*)\n\1", re.DOTALL)
 _SUFFIXES = (".md", ".markdown")
 
 
@@ -117,7 +119,11 @@ def _pair(line: str, number: int) -> Claim:
     passages: list[Any] = evidence if isinstance(evidence, list) else [evidence]
     if not isinstance(claim, str) or not claim.strip() or not all(isinstance(each, str) for each in passages):
         raise UsageError(f'Line {number} is not of the form {{"claim": "…", "evidence": "…"}}. Correct it.')
-    return Claim(claim, tuple(Evidence(mask_secrets(each)[0]) for each in passages if each.strip()))
+    texts = (found[3] if (found := _FENCED.fullmatch(each.strip())) else each for each in passages)
+    cited = tuple(Evidence(mask_secrets(each)[0]) for each in texts if each.strip())
+    if code := _FENCED.fullmatch(claim.strip()):
+        return Claim(code[3], cited, "code", language=code[2])
+    return Claim(claim, cited)
 
 
 def _markdown_files(session: Session, path: Path) -> Iterator[Path]:

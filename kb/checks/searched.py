@@ -7,6 +7,7 @@ from itertools import chain
 from kb.checks.model import Claim, Evidence, Finding
 from kb.checks.reading.alignment import Alignment, relatives
 from kb.checks.reading.figures import are_alike
+from kb.checks.reading.numbering import counted
 from kb.checks.reading.passages import Text
 from kb.checks.reading.rows import is_named, mentions, rows_of
 from kb.checks.reading.subjects import is_label, refers_back, subject_of, subjects_at
@@ -43,6 +44,8 @@ class Scrutiny:
     def _stray_values(self, chosen: Sequence[int]) -> Iterator[Finding]:
         for at in self._values:
             holders = [n for n in chosen if self._places(n, at)]
+            if not holders:
+                yield from self._other_counts(at)
             if not holders or any(
                 max(self._places(n, at)) >= self._pairs[n].source.context_start for n in holders
             ):
@@ -55,6 +58,14 @@ class Scrutiny:
                 yield Finding(
                     "attachment", f'"{value}" belongs to something else: "{self._text(holders[0])}".'
                 )
+
+    def _other_counts(self, at: int) -> Iterator[Finding]:
+        """A count of what a passage happens to mention gives way to one that another passage states."""
+        things = {word.key for word in counted(self._said, at)[-1:]}
+        for n, pair in self._pairs.items() if self._said.tokens[at].figure else ():
+            others = (place for place in pair.source.figures if place not in self._places(n, at))
+            if any(word.key in things for place in others for word in counted(pair.source, place)[-1:]):
+                yield Finding("attachment", f'Another passage gives another count: "{self._text(n)}".')
 
     def _stray_passages(self, chosen: Sequence[int]) -> Iterator[Finding]:
         for n in chosen:

@@ -79,6 +79,16 @@ def test_pairs_need_no_workspace(tmp_path):
     assert [(each["supported"], len(each["findings"])) for each in results] == [(True, 0), (False, 1)]
 
 
+def test_a_fenced_claim_is_checked_as_code():
+    pairs = [
+        ("```python\nif x > limit:\n    run(x)\n```", "```python\nif x < limit:\n    run(x)\n```"),
+        ('```json\n{"port": 8080}\n```', "The port is 8080."),
+        ('```json\n{"port": 8080\n```', "The port is 8080."),
+    ]
+    lines = "\n".join(json.dumps({"claim": claim, "evidence": evidence}) for claim, evidence in pairs)
+    assert [each.supported for each in verify_pairs(None, lines)] == [False, True, False]
+
+
 @pytest.mark.parametrize("line", ["{", "[]", '{"claim": "It fills."}', '{"claim": 1, "evidence": "x"}'])
 def test_a_bad_pair_is_named_by_its_line(line):
     with pytest.raises(UsageError, match="Line 4"):
