@@ -74,7 +74,8 @@ class Gate:
     def label_findings(self) -> list[str]:
         labels = [block.statements[0].text for block in self._draft.blocks if block.form == "heading"]
         labels += [column for block in self._draft.blocks for column in block.columns]
-        return [f"{text} — {finding.message}" for text in labels for finding in self._label(text).findings]
+        unsound = [text for text in labels if not self._is_sound_label(text)]
+        return [f"{text} — {finding.message}" for text in unsound for finding in self._label(text).findings]
 
     def repair(self, repair: Repair) -> None:
         for _ in range(MOST_REPAIR_ROUNDS):

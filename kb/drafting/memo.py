@@ -6,7 +6,7 @@ from threading import Lock
 
 from kb import checks
 from kb.checks.checker import Checker
-from kb.checks.model import Claim, Judge, Verdict
+from kb.checks.model import Claim, Judge, Level, Verdict
 from kb.text.digest import digest
 from kb.version import VERSION
 from kb.workspace.cache import open_database
@@ -24,7 +24,7 @@ class RememberingChecker(Checker):
         sizes = sorted(file.stat().st_size for file in Path(checks.__file__).parent.rglob("*.py"))
         self._database = open_database(root, "verdicts", f"/* {digest(VERSION, repr(sizes))} */ {_SCHEMA}")
         self._settings = repr(settings)
-        self._new: dict[str, str | None] = {}
+        self._new: dict[str, Level | None] = {}
         self._turn = Lock()
 
     @staticmethod
@@ -51,6 +51,8 @@ class RememberingChecker(Checker):
 
     def _by_rules(self, claim: Claim) -> Verdict:
         key = digest(self._settings, repr(claim), length=24)
+        if key in self._new:
+            return Verdict(self._new[key])
         with self._turn:
             row = self._database.execute("SELECT level FROM passed WHERE claim = ?", (key,)).fetchone()
         if row:

@@ -121,8 +121,8 @@ class Writer:
             with baton.held():
                 return work(item)
 
-        # Twice the calls in flight, so that checking one reply never leaves the server idle.
-        with baton.put_down(), ThreadPoolExecutor(2 * self.settings.model.concurrency) as pool:
+        # Several times the calls in flight, so that the server has work while a wave of replies is checked.
+        with baton.put_down(), ThreadPoolExecutor(4 * self.settings.model.concurrency) as pool:
             futures = [pool.submit(in_turn, item) for item in items]
             try:
                 report(0)
