@@ -110,6 +110,7 @@ def main() -> None:
         if "--debug" in flags:
             raise
         status = _report(error, "--json" in flags)
+    gc.freeze()  # or Python would go over every loaded module and source before it exits
     sys.exit(status if isinstance(status, int) else 0)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from kb.engines.extractive.names import key_of, unqualified
 from kb.engines.extractive.threads import is_opening, leans, speaks_of_itself, stands_alone
@@ -41,6 +42,7 @@ def definition_score(passage: Passage, names: Sequence[str]) -> int:
     return score + best
 
 
+@lru_cache(maxsize=20_000)
 def _bare(text: str) -> str:
     key = key_of(text)
     return " ".join(key[1:] if key[:1] in (("the",), ("a",), ("an",)) else key) + " "
