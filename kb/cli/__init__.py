@@ -110,8 +110,19 @@ def main() -> None:
         if "--debug" in flags:
             raise
         status = _report(error, "--json" in flags)
+        _leave_abandoned_calls(status)
     gc.freeze()  # or Python would go over every loaded module and source before it exits
     sys.exit(status if isinstance(status, int) else 0)
+
+
+def _leave_abandoned_calls(status: int) -> None:
+    """A thread that still waits for the server can crash Python while it shuts down."""
+    import threading
+
+    if any(thread.daemon for thread in threading.enumerate()):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
 
 
 def _report(error: BaseException, as_json: bool) -> int:

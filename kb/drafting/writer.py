@@ -1,8 +1,10 @@
 """An engine, its replies and the checks, set up for one operation."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache, partial
+from queue import Empty, SimpleQueue
 from threading import Lock
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -116,6 +118,7 @@ class Writer:
             report(len(results))
             return results
         baton = self.caller.baton
+        finished: SimpleQueue[Future[T]] = SimpleQueue()
 
         def in_turn(item: Item) -> T:
             with baton.held():
@@ -123,11 +126,15 @@ class Writer:
 
         # Several times the calls in flight, so that the server has work while a wave of replies is checked.
         with baton.put_down(), ThreadPoolExecutor(4 * self.settings.model.concurrency) as pool:
-            futures = [pool.submit(in_turn, item) for item in items]
             try:
+                # Before any work starts, so that Ctrl-C hardly ever finds this thread holding a future's lock.
+                with baton.held():
+                    futures = [pool.submit(in_turn, item) for item in items]
+                    for future in futures:
+                        future.add_done_callback(finished.put)
                 report(0)
-                for done, future in enumerate(as_completed(futures), 1):
-                    future.result()
+                for done in range(1, len(items) + 1):
+                    _next(finished).result()
                     report(done)
             except BaseException as error:
                 for server in () if isinstance(error, TokenCapReached) else self._servers.values():
@@ -194,6 +201,13 @@ class Writer:
                 verdicts = list(judge())
             self.caller.remember(key, task, {"verdicts": verdicts}, model)
         return verdicts
+
+
+def _next(queue: SimpleQueue[T]) -> T:
+    """Wakes now and then, because Python misses a Ctrl-C that comes just as it begins to wait."""
+    while True:
+        with suppress(Empty):
+            return queue.get(timeout=0.2)
 
 
 @cache
