@@ -1,56 +1,14 @@
 """Runs the checks on statements and gives each its level."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 
-from kb.checks.model import Claim, Finding, Judge, Moderator, Verdict
+from kb.checks.model import PROSE, Claim, Finding, Judge, Moderator, Verdict
 from kb.checks.narrowing import narrowed
 from kb.checks.plugins import load_plugin
 from kb.checks.policy import Policy
 from kb.checks.quoted import is_quoted
-from kb.checks.reading.alignment import Alignment
-from kb.checks.reading.languages import differ, language_of
-from kb.checks.rules import (
-    arithmetic,
-    attachment,
-    attribution,
-    blocks,
-    direction,
-    figures,
-    gaps,
-    literals,
-    names,
-    negation,
-    qualifiers,
-    restating,
-    roles,
-    substitution,
-    support,
-)
 from kb.text.cells import split_cells
 from kb.workspace.settings import CheckSettings
-
-Rule = Callable[[Alignment], Iterable[Finding]]
-_PROSE = frozenset({"statement", "row"})
-_ANY_TEXT = _PROSE | {"label", "gap"}
-
-# In order: the rule, the roles it applies to, and whether it holds across languages.
-RULES: tuple[tuple[Rule, frozenset[str], bool], ...] = (
-    (arithmetic.check, _ANY_TEXT, True),
-    (figures.check, _ANY_TEXT, True),
-    (names.check, _ANY_TEXT, True),
-    (literals.check, _ANY_TEXT, True),
-    (attachment.check, _PROSE, False),
-    (roles.check, frozenset({"statement"}), False),
-    (attribution.check, _PROSE, True),
-    (negation.check, _PROSE, False),
-    (direction.check, _PROSE, False),
-    (qualifiers.check, _PROSE, False),
-    (substitution.check, _PROSE, False),
-    (support.check, _PROSE, False),
-    (restating.check, frozenset({"label"}), False),
-    (gaps.check, frozenset({"gap"}), True),
-    (blocks.check, frozenset({"code"}), True),
-)
 
 _LONGEST_STATEMENT = 3000  # characters; aligning takes time by the square
 _TOO_LONG = Finding("length", "The text is too long to check as one statement. Split it into sentences.")
@@ -132,41 +90,20 @@ class Checker:
             return _failed([*findings, _NOT_QUOTED]), None
         if claim.role != "code" and len(claim.text) > _LONGEST_STATEMENT:
             return _failed([*findings, _TOO_LONG]), None
+        from kb.checks.rulebook import broken_rules  # late, since quotes need none and they load slowly
+
         entail = self._level == "entail"
-        broken, pair = _broken_rules(near, entail)
+        broken, pair = broken_rules(near, entail)
         if broken and near is not claim:  # a figure or name may be there in another spelling
-            broken, pair = _broken_rules(claim, entail)
+            broken, pair = broken_rules(claim, entail)
         if findings or broken:
             return _failed([*broken, *findings]), None
-        inferred = claim.inferred or (claim.role in _PROSE and pair.derives)
+        inferred = claim.inferred or (claim.role in PROSE and pair.derives)
         verdict = Verdict("inferred" if inferred else "checked")
-        if claim.role in _PROSE and pair.translated:
+        if claim.role in PROSE and pair.translated:
             return verdict, _TRANSLATED
-        judged = claim.role in _PROSE and entail and not inferred
+        judged = claim.role in PROSE and entail and not inferred
         return verdict, _NO_JUDGE if judged else None
-
-
-def _broken_rules(claim: Claim, judged: bool) -> tuple[list[Finding], Alignment]:
-    """The findings, and the alignment that gave them."""
-    language = language_of(claim.text) if claim.role != "code" else ""
-    foreign = [differ(language, language_of(item.text)) for item in claim.evidence]
-    pair = Alignment(claim, judged=judged)
-    # A row of names and figures is in no language, and among mixed passages those in its own may suffice.
-    if not any(foreign) or not all(foreign) or language == "latin":
-        findings = _run(pair)
-        if not any(foreign) or not findings or pair.coverage > 0.8:
-            return findings, pair
-    pair = Alignment(claim, translated=True)
-    return _run(pair), pair
-
-
-def _run(pair: Alignment) -> list[Finding]:
-    rules = (
-        rule
-        for rule, scope, anywhere in RULES
-        if pair.claim.role in scope and (anywhere or not pair.translated)
-    )
-    return list(dict.fromkeys(finding for rule in rules for finding in rule(pair)))
 
 
 def _failed(findings: Sequence[Finding]) -> Verdict:

@@ -10,6 +10,7 @@ Level = Literal["quoted", "checked", "entailed", "inferred"]
 Judge = Callable[[Sequence[tuple[str, str]]], Sequence[bool]]
 # For each text: the categories it was flagged for.
 Moderator = Callable[[Sequence[str]], Sequence[Sequence[str]]]
+PROSE = frozenset({"statement", "row"})  # the roles that assert something in words
 
 
 @dataclass(frozen=True, slots=True)

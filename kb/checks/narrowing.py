@@ -5,7 +5,6 @@ from functools import lru_cache
 from heapq import nlargest
 
 from kb.checks.model import Claim, Evidence
-from kb.checks.reading.tokens import read
 from kb.checks.reading.typography import plain
 
 _FEW = 6
@@ -17,6 +16,8 @@ def narrowed(claim: Claim) -> Claim:
     """With the passages that share most words with it, and the best one for each of its words."""
     if len(claim.evidence) <= _FEW:
         return claim
+    from kb.checks.reading.tokens import read
+
     texts = _searchable(claim.evidence)
     roots = {
         token.text.lower()[: max(_ROOT, len(token.text) - 3) if token.kind == "word" else None]

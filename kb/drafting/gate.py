@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from kb.checks.changes import loses_fact
 from kb.checks.checker import Checker
-from kb.checks.citing import find_support
 from kb.checks.model import Claim, Evidence, Verdict
 from kb.drafting.evidence import claim_of, evidence_of, may_support
 from kb.drafting.quoting import join_alike, quotation
@@ -137,6 +135,8 @@ class Gate:
 
     def _cite_again(self, slot: _Slot) -> None:
         """A true statement with the wrong citation needs no model."""
+        from kb.checks.citing import find_support  # like the rules, loaded only when needed
+
         offered = (
             c for c in self._closest(slot) if may_support(self._passages[c], slot.statement.text, slot.block)
         )
@@ -151,6 +151,8 @@ class Gate:
 
     def _weigh(self, slots: list[_Slot], fixes: dict[int, Statement]) -> None:
         """A correction stays only if it has fewer faults and loses no fact."""
+        from kb.checks.changes import loses_fact
+
         offers = [fixes.get(position, slot.statement) for position, slot in enumerate(slots)]
         offers = [
             each if slot.block.form == "code" else as_prose(each)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from kb.checks.changes import compare
 from kb.drafting.evidence import claim_of, evidence_of, with_full_cites
 from kb.drafting.gate import Gate
 from kb.drafting.writer import Writer
@@ -86,6 +85,8 @@ def lost_facts(writer: Writer, old: Page, new: Page) -> list[str]:
             verdict = writer.checker.check_by_rules(claim_of(block, each, evidence, old.title))
             if all(finding.rule == "translation" for finding in verdict.findings):
                 sound.add(each.text)
+    from kb.checks.changes import compare  # late, since filing an answer does not need it
+
     changes = compare([each.text for each in old.statements()], [each.text for each in new.statements()])
     return [
         shorten(each.old, 200) for each in changes if each.kind in ("lost", "altered") and each.old in sound

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from kb.engines.extractive.vocabulary import BOILERPLATE_HEADINGS, OPENING_HEADINGS
 from kb.sources.model import Passage
@@ -52,7 +53,12 @@ def is_aside(passage: Passage) -> bool:
 
 def leans(passage: Passage) -> bool:
     """Whether it is unclear without the sentence before it."""
-    return passage.kind == "sentence" and bool(_LEANS.match(passage.text))
+    return passage.kind == "sentence" and _opens_leaning(passage.text)
+
+
+@lru_cache(maxsize=20_000)
+def _opens_leaning(text: str) -> bool:
+    return bool(_LEANS.match(text))
 
 
 def speaks_of_itself(passage: Passage) -> bool:
