@@ -2,12 +2,10 @@
 
 import pytest
 
-from kb.checks.checker import Checker
 from kb.checks.citing import find_support
 from kb.checks.model import Claim, Evidence
-from kb.workspace.settings import CheckSettings
+from tests.support.cases import CHECKER, broken, cases
 
-# A block starts with its passages. Then "ok:" is a faithful statement, and "RULE:" one that the rule stops.
 CASES = """
 Lifting must stop when the wind exceeds 30 knots.
 qualifier: Lifting must stop.
@@ -157,7 +155,6 @@ direction: The old limit was 15 t higher (40 - 25 = 15).
 ok: The new limit is 15 t more (40 - 25 = 15).
 ok: The old limit was 15 t less than the new limit (40 - 25 = 15).
 """
-CHECKER = Checker(CheckSettings())
 QUAY = "North Quay (by Eelgrass Harbour Trust)\nNorth Quay"
 BERTHS = [
     Evidence(row, f"{QUAY} > Berths\nBerth | Length | Depth at chart datum | Use")
@@ -180,19 +177,7 @@ RAW = [
 ]
 
 
-def cases():
-    for block in CASES.strip().split("\n\n"):
-        source, *lines = block.splitlines()
-        for line in lines:
-            rule, text = line.split(": ", 1)
-            yield pytest.param(tuple(map(Evidence, source.split(" // "))), rule, text, id=line)
-
-
-def broken(text, *evidence, **fields):
-    return {finding.rule for finding in CHECKER.check(Claim(text, evidence, **fields)).findings}
-
-
-@pytest.mark.parametrize(("evidence", "rule", "text"), list(cases()))
+@pytest.mark.parametrize(("evidence", "rule", "text"), cases(CASES))
 def test_statement(evidence, rule, text):
     if rule == "ok":
         assert CHECKER.check(Claim(text, evidence)).findings == ()

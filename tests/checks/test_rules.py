@@ -2,12 +2,10 @@
 
 import pytest
 
-from kb.checks.checker import Checker
 from kb.checks.model import Claim, Evidence
 from kb.checks.narrowing import narrowed
-from kb.workspace.settings import CheckSettings
+from tests.support.cases import CHECKER, broken, cases
 
-# A block starts with its passages. Then "ok:" is a faithful statement, and "RULE:" one that the rule stops.
 CASES = """
 The dough takes 200 g of flour and 15 g of salt.
 ok: The dough needs 15 grams of salt and 200 grams of flour.
@@ -218,22 +216,9 @@ ok: Der Kran steht auf dem Kai und ist nicht für mehr als 1200,5 kg zugelassen.
 number: Der Kran ist nicht für mehr als 1.300,5 kg zugelassen.
 negation: Der Kran ist für mehr als 1.200,5 kg zugelassen und steht auf dem Kai.
 """
-CHECKER = Checker(CheckSettings())
 
 
-def cases():
-    for block in CASES.strip().split("\n\n"):
-        source, *lines = block.splitlines()
-        for line in lines:
-            rule, text = line.split(": ", 1)
-            yield pytest.param(tuple(map(Evidence, source.split(" // "))), rule, text, id=line)
-
-
-def broken(text, *evidence, **fields):
-    return {finding.rule for finding in CHECKER.check(Claim(text, evidence, **fields)).findings}
-
-
-@pytest.mark.parametrize(("evidence", "rule", "text"), list(cases()))
+@pytest.mark.parametrize(("evidence", "rule", "text"), cases(CASES))
 def test_statement(evidence, rule, text):
     if rule == "ok":
         assert CHECKER.check(Claim(text, evidence)).findings == ()
@@ -242,7 +227,7 @@ def test_statement(evidence, rule, text):
 
 
 @pytest.mark.parametrize(
-    ("evidence", "rule", "text"), [case for case in cases() if case.values[1] not in ("ok", "support")]
+    ("evidence", "rule", "text"), [case for case in cases(CASES) if case.values[1] not in ("ok", "support")]
 )
 def test_marking_an_altered_fact_as_inferred_does_not_help(evidence, rule, text):
     assert broken(text, *evidence, inferred=True)
