@@ -62,13 +62,13 @@ def calibrate(
     from kb.calibration.run import Experiment
     from kb.calibration.saved import save_calibration
     from kb.workspace.cache import cache_dir
-    from kb.workspace.layout import own_folder_holding
+    from kb.workspace.layout import OwnFolders
 
     if report and not report.parent.is_dir():
         raise click.BadParameter(f"there is no folder {report.parent}.", param_hint="--report")
 
     def measure(session: "Session") -> None:
-        if report and (folder := own_folder_holding(session.root, report)):
+        if report and (folder := OwnFolders(session.root).holding(report.resolve())):
             raise click.BadParameter(f"it may not go into the workspace's {folder}/.", param_hint="--report")
         experiment = Experiment(
             session, Setup(pages, interactions, seed, page_tokens or 0, distractors), max_tokens

@@ -61,14 +61,12 @@ def publish(workspace: Workspace, update: Update, rounds: Rounds | None = None) 
     changed = [
         path for path in {*update.before, *update.after} if update.before.get(path) != update.after.get(path)
     ]
-    for derived in (
-        dump_pages(update.after, None if update.is_rebuild else changed),
-        {
-            path: _with_kept(workspace, path, text, files)
-            for path, text in _index_files(workspace, update).items()
-        },
-    ):
-        files |= {path: text for path, text in derived.items() if text != read_text(workspace.root, path)}
+    records = dump_pages(update.after, None if update.is_rebuild else changed)
+    files |= {path: text for path, text in records.items() if text != read_text(workspace.root, path)}
+    for path, text in _index_files(workspace, update).items():
+        old = read_text(workspace.root, path)
+        if (new := _with_kept(workspace, path, old, text, files)) != old:
+            files[path] = new
     written = sorted(path for path, text in pages.items() if text is not None and path in update.texts)
     removed = sorted(path for path, text in pages.items() if text is None)
     rounds = rounds or count_rounds(workspace)
@@ -123,7 +121,7 @@ def _page_files(
         old = read_text(workspace.root, path)
         new = old
         if path in gone or path in update.texts:
-            new = _with_kept(workspace, path, None if path in gone else update.texts[path], files, old or "")
+            new = _with_kept(workspace, path, old, None if path in gone else update.texts[path], files)
         if new is not None and (path in links or path in relinked):
             new = with_questions(new, path, links.get(path, ()), wikilinks)
         if new != old or (new is None and (path in update.before or os.path.lexists(workspace.root / path))):
@@ -136,14 +134,10 @@ def _page_files(
 
 
 def _with_kept(
-    workspace: Workspace,
-    path: str,
-    new: str | None,
-    files: dict[str, str | bytes | None],
-    old: str | None = None,
+    workspace: Workspace, path: str, old: str | None, new: str | None, files: dict[str, str | bytes | None]
 ) -> str | None:
-    """`new` with the keep blocks of the page on disk. If the page goes, they are added to `files` as a note."""
-    old = both_sides((read_text(workspace.root, path) or "") if old is None else old)
+    """`new` with the keep blocks of `old`. If the page goes, they are added to `files` as a note."""
+    old = both_sides(old or "")
     if new is not None:
         return carry_keep_blocks(old, new)
     if blocks := keep_blocks(old):

@@ -31,11 +31,19 @@ def is_stray(path: str) -> bool:
     return is_page and not (is_generated(path) or is_index(path) or path.startswith(NOTES) or path == LOG)
 
 
-def own_folder_holding(root: Path, file: Path) -> str | None:
-    """The name of the workspace's folder that `file` is in. No export or report may be written there."""
-    inner = f"{file.resolve()}{os.sep}".casefold()  # some file systems ignore case
-    names = ("raw", "wiki", "schema", ".kb", ".git")
-    return next((n for n in names if inner.startswith(f"{(root / n).resolve()}{os.sep}".casefold())), None)
+class OwnFolders:
+    """The workspace's folders, where no export or report may be written."""
+
+    def __init__(self, root: Path) -> None:
+        self._folders = {name: (root / name).resolve() for name in ("raw", "wiki", "schema", ".kb", ".git")}
+
+    def holding(self, resolved: Path) -> str | None:
+        """The name of the one that this path is in."""
+        inner = f"{resolved}{os.sep}".casefold()  # some file systems ignore case
+        for name, folder in self._folders.items():
+            if inner.startswith(f"{folder}{os.sep}".casefold()):
+                return name
+        return None
 
 
 def wiki_files(root: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kb.errors import Refused
 from kb.workspace.cache import write_atomically
-from kb.workspace.layout import own_folder_holding
+from kb.workspace.layout import OwnFolders
 
 MANIFEST = ".kb-export.json"
 
@@ -18,7 +18,7 @@ MANIFEST = ".kb-export.json"
 class Destination:
     def __init__(self, root: Path, path: Path) -> None:
         self._path = path.resolve()
-        self._root = root
+        self._protected = OwnFolders(root)
         self.shown = (
             self._path.relative_to(root) if self._path.is_relative_to(root) else self._path
         ).as_posix()
@@ -73,7 +73,7 @@ class Destination:
             raise self._occupied(f"{self.shown}/{name} is not as an export left it")
 
     def _refuse_inside_workspace(self, path: Path) -> None:
-        if name := own_folder_holding(self._root, path):
+        if name := self._protected.holding(path):
             raise Refused(f"An export may not go into the workspace's {name}/. Name another destination.")
 
     def _record(self, files: dict[str, str]) -> None:
