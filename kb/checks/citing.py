@@ -28,7 +28,7 @@ def find_support(
         if candidate.text == claim.text:
             return (n,), verdict([n])
     overlap = _Overlap(claim, candidates)
-    scrutiny = Scrutiny(claim, candidates, overlap.ranked)
+    scrutiny = Scrutiny(claim, candidates, overlap.ranked, overlap.other_rows)
 
     def strict_verdict(chosen: Sequence[int]) -> Verdict:
         result = verdict(chosen)

@@ -18,6 +18,11 @@ class Evidence:
     text: str
     context: str = ""  # card, heading path and lead-in, a line each: evidence too, but nothing to be kept
 
+    @property
+    def header(self) -> str:
+        """The context's last line, which for a row is its table's header."""
+        return self.context.rpartition("\n")[2]
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:

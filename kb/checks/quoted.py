@@ -32,7 +32,7 @@ def is_quoted(claim: Claim) -> bool:
 
 def _moves_column(claim: Claim, evidence: Evidence) -> bool:
     """The same cells say something else under another order of columns."""
-    header = split_cells(evidence.context.rpartition("\n")[2].casefold())
+    header = split_cells(evidence.header.casefold())
     columns = [column.casefold() for column in claim.columns]
     return len(header) > 1 and any(
         column in header and header[n : n + 1] != (column,) for n, column in enumerate(columns)

@@ -1,6 +1,6 @@
 """Holds passages that a search found to more than the rules ask: nobody has vouched for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -10,7 +10,7 @@ from kb.checks.reading.figures import are_alike
 from kb.checks.reading.numbering import counted
 from kb.checks.reading.passages import Text
 from kb.checks.reading.rows import is_named, mentions, rows_of
-from kb.checks.reading.subjects import is_label, refers_back, subject_of, subjects_at
+from kb.checks.reading.subjects import is_part_of_name, refers_back, subject_of, subjects_at
 from kb.checks.reading.tokens import read
 from kb.checks.rules import ownership
 from kb.checks.rules.figures import sources_of
@@ -23,8 +23,15 @@ _MARGIN = 1.0  # by which another value must fit the statement's wording better
 class Scrutiny:
     """Compares a statement with each candidate alone. Candidates go by their numbers."""
 
-    def __init__(self, claim: Claim, candidates: Sequence[Evidence], shortlist: Sequence[int]) -> None:
+    def __init__(
+        self,
+        claim: Claim,
+        candidates: Sequence[Evidence],
+        shortlist: Sequence[int],
+        other_rows: Collection[int],
+    ) -> None:
         self._claim = claim
+        self._other_rows = other_rows
         self._pairs = {n: Alignment(replace(claim, evidence=(candidates[n],))) for n in shortlist}
         self._said = said = self._pairs[shortlist[0]].said
         self._values = [
@@ -95,7 +102,7 @@ class Scrutiny:
     def _is_about_subject(self, n: int, at: int, chosen: Sequence[int]) -> bool:
         pair = self._pairs[n]
         item = pair.claim.evidence[0]
-        if is_other_row(item, self._claim):
+        if n in self._other_rows:
             return False
         subjects = subjects_at(self._said, at)
         if any(at in subject or self._has(pair.source, subject) for subject in subjects):
@@ -130,7 +137,7 @@ class Scrutiny:
         if not known:
             return True
         head, before = said.tokens[known[-1]], said.tokens[known[-1] - 1]
-        if is_label(said, known[-1]):
+        if is_part_of_name(said, known[-1]):
             return bool(mentions(text, (before, head)))
         if head.kind == before.kind == "name" and head.key in text.places and before.key not in text.places:
             return any(text.tokens[at - 1].kind != "name" for at in text.places[head.key])  # not "South Quay"
@@ -144,11 +151,7 @@ class Scrutiny:
         fit = max(self._pairs[n].fit(at, place) for n in holders for place in self._places(n, at))
         rest = max(self._rest(n, at) for n in holders)
         for n, pair in self._pairs.items():
-            if (
-                self._places(n, at)
-                or self._rest(n, at) <= rest
-                or is_other_row(pair.claim.evidence[0], self._claim)
-            ):
+            if self._places(n, at) or self._rest(n, at) <= rest or n in self._other_rows:
                 continue
             if any(
                 place < pair.source.context_start

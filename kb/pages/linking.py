@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from kb.pages.markup import code_spans
 from kb.pages.model import Block, Link
+from kb.text.code_spans import code_spans
 from kb.text.words import UNSPACED
 
 _KANJI = "\u3005\u3400-\u9fff"

@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterable
 
 from kb.pages.model import Link
 from kb.pages.targets import href, is_address, resolve_wikilink
+from kb.text.code_spans import code_spans
 from kb.text.printable import one_line, printable
 
 INFERRED = "(inferred)"
 TRANSLATION = "translation:"
 MISSING = "Not in the sources:"
 
-CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)([^\n]+?)(?<!`)\1(?!`)")
 _MAY_BE_ACTIVE = re.compile(r"[\\`\[~$*_<&%=#^]")
 _ACTIVE = re.compile(
     rf"""(?={_MAY_BE_ACTIVE.pattern})(?:
@@ -33,10 +33,6 @@ _ACTIVE = re.compile(
 _BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=>|[-+](?:[\s-]|$)))")
 _LINE_BREAK = re.compile("[\n\t\u2028\u2029]")
 _ESCAPED = re.compile(rf"\\([{re.escape(string.punctuation)}])|&#?\w+;|(?<!`)(`+)(?!`).+?(?<!`)\2(?!`)")
-
-
-def code_spans(text: str) -> list[tuple[int, int]]:
-    return [found.span() for found in CODE_SPAN.finditer(text)] if "`" in text else []
 
 
 def escape(text: str) -> str:

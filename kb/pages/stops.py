@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from kb.pages.markup import code_spans
 from kb.pages.model import Link
+from kb.text.code_spans import code_spans
 
 _CLOSERS = "\"'”’)\\]」』）"
 _CANDIDATE = re.compile(rf"[.!?।؟][{_CLOSERS}]*\s+(?=\S)|[。！？][{_CLOSERS}]*+\s*(?=\S)")

@@ -146,14 +146,14 @@ def _with_companions(index: Index, ranked: Iterable[Scored]) -> Iterator[Passage
     """What a passage is incomplete without: the one that "it" refers to, or what follows its colon or question."""
     for _, passage, _ in ranked:
         yield passage
-        leans, asks = refers_back(passage.text), passage.text.endswith(("?", "？"))
-        if (leans or asks or passage.introduces) and (source := index.source(passage.source)):
+        leans = refers_back(passage.text)
+        if (leans or passage.asks or passage.introduces) and (source := index.source(passage.source)):
             position = source.passages.index(passage)
             if leans and position and source.passages[position - 1].block == passage.block:
                 yield source.passages[position - 1]
             following = source.passages[position + 1 : position + 1 + _INTRODUCED]
             yield from (each for each in following if each.is_introduced_by(passage))
-            yield from (each for each in following[:1] if asks and each.headings == passage.headings)
+            yield from (each for each in following[:1] if passage.asks and each.headings == passage.headings)
 
 
 def _within(passages: Iterable[Passage], max_tokens: int) -> tuple[Passage, ...]:

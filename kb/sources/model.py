@@ -32,6 +32,10 @@ class Passage(NamedTuple):
         return self.kind in ("sentence", "item") and self.text.endswith((":", "："))
 
     @property
+    def asks(self) -> bool:
+        return self.text.endswith(("?", "？"))
+
+    @property
     def under(self) -> str:
         """The lead-in or heading that an item or a very short sentence says nothing without."""
         if self.kind == "item" and self.lead_in:

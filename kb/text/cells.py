@@ -2,7 +2,9 @@
 
 import re
 
-_CODE_OR_BORDER = re.compile(r"(?<!`)(`+)(?!`)[^\n]+?(?<!`)\1(?!`)|(?<![^ ])\|(?![^ ])")
+from kb.text.code_spans import CODE_SPAN
+
+_CODE_OR_BORDER = re.compile(rf"{CODE_SPAN.pattern}|(?<![^ ])\|(?![^ ])")
 
 
 def cell_borders(row: str) -> list[int]:

@@ -12,11 +12,11 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.footnote import footnote_plugin
 
-from kb.pages.markup import CODE_SPAN
 from kb.pages.model import Link
 from kb.pages.targets import is_address, resolve, resolve_wikilink
 from kb.sources.images import is_image
 from kb.text.cells import cell_borders
+from kb.text.code_spans import CODE_SPAN
 from kb.text.words import is_japanese, terms
 from kb.web.addresses import Addresses
 

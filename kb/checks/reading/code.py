@@ -45,7 +45,7 @@ def cited_code(evidence: tuple[Evidence, ...]) -> Mapping[Code, str]:
 def _pieces(item: Evidence) -> Iterator[str]:
     yield from (match[2] for match in SPAN.finditer(plain(f"{item.text}\n{item.context}")))
     lines = item.text.strip().splitlines()
-    is_row = " | " in item.context.rpartition("\n")[2]
+    is_row = " | " in item.header
     if len(lines) > 1 or not (is_row or "`" in item.text or _PLAIN_WORDS.fullmatch(item.text)):
         yield from (line for line in lines if not _PROSE.search(_NO_CODE.sub("", line.strip())))
 

@@ -180,7 +180,7 @@ def read_evidence(evidence: tuple[Evidence, ...]) -> Text:
 
 def _read_passage(evidence: Evidence) -> Sequence[Token]:
     if " | " in evidence.text and "\n" not in evidence.text:
-        return read_row(evidence.text, split_cells(evidence.context.rpartition("\n")[2]))
+        return read_row(evidence.text, split_cells(evidence.header))
     return read(evidence.text)
 
 

@@ -52,7 +52,7 @@ def subjects_at(text: Text, position: int) -> list[range]:
     for at in range(max(sentence.start + 1, found[0].stop), position + 1):
         is_participle = tokens[at].opens and is_past(tokens[at].text)  # "the Trust, founded in 1884"
         if (tokens[at].key in _RELATIVES or is_participle) and (last := text.next_content(at, -1)):
-            found.append(range(last - bool(is_label(text, last)), last + 1))
+            found.append(range(last - bool(is_part_of_name(text, last)), last + 1))
         elif tokens[at].key in ("は", "が"):
             found.append(range(text.clause(at - 1).start, at))
         elif (
@@ -62,7 +62,7 @@ def subjects_at(text: Text, position: int) -> list[range]:
     return [found[0], *filter(None, found[1:])]
 
 
-def is_label(text: Text, position: int) -> bool:
+def is_part_of_name(text: Text, position: int) -> bool:
     """Whether a figure is part of a name, as in "Berth 2"."""
     token, before = text.tokens[position], text.tokens[position - 1]
     figure = token.figure
@@ -92,7 +92,9 @@ def _phrase_from(text: Text, start: int) -> range:
     while tokens[stop].weight and tokens[stop].kind != "letter" and (stop == start or not tokens[stop].opens):
         stop += 1
     if tokens[stop].key not in _AUXILIARIES and not tokens[stop].mark:
-        ends = (at for at in range(start + 1, stop) if _ends_subject(tokens[at]) and not is_label(text, at))
+        ends = (
+            at for at in range(start + 1, stop) if _ends_subject(tokens[at]) and not is_part_of_name(text, at)
+        )
         stop = next(ends, stop)
     return range(start, stop)
 

@@ -8,7 +8,7 @@ from kb.checks.reading.alignment import Alignment
 from kb.checks.reading.figures import are_alike
 from kb.checks.reading.passages import Text
 from kb.checks.reading.rows import Cell, Row, is_same, mentions, rows_of
-from kb.checks.reading.subjects import is_label, subject_of
+from kb.checks.reading.subjects import is_part_of_name, subject_of
 from kb.checks.reading.tokens import Token, excerpt
 
 _MOST_ROWS = 40
@@ -85,7 +85,7 @@ def _siblings(pair: Alignment) -> list[Row]:
             continue
         key = source.tokens[subject.start : subject.stop]
         values = tuple((source.tokens[at],) for at in span if at >= subject.stop and source.tokens[at].figure)
-        shared = key[0] if is_label(source, subject[1]) else key[1]
+        shared = key[0] if is_part_of_name(source, subject[1]) else key[1]
         if values and " | " not in key[0].line and shared.kind == "name":
             rows.append(Row(source.quote(span.start, len(span)), key, values, f"{len(values)} {shared.key}"))
     return rows

@@ -75,7 +75,7 @@ def _goes_on(brief: Brief, passage: Passage, leading: list[Passage]) -> bool:
         _place(each) == _place(passage)
         or passage.is_introduced_by(each)
         or (each.step and _section(each) == _section(passage))
-        or (each.text.endswith(("?", "？")) and _place(passage) == (each.source, each.block + 1))
+        or (each.asks and _place(passage) == (each.source, each.block + 1))
         or (each.source != passage.source and name and name <= set(terms(each.text)) and not passage.block)
         for each in leading
     )

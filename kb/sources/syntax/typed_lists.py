@@ -87,10 +87,10 @@ class TypedLists:
         return is_fresh or after is not None or is_label(above) or not marker.style.isascii()
 
 
-def prose_blocks(start: int, prose: str, group: int, lead_in: str = "") -> list[Block]:
+def prose_blocks(start: int, prose: str, group: int) -> list[Block]:
     """One block, or one a line for a log, a transcript or a letterhead, whose line ends are no hard wraps."""
     if "\n" not in prose:
-        return [Block("sentence", start, prose, group, lead_in)]
+        return [Block("sentence", start, prose, group)]
     records = [match.start() for match in _RECORD.finditer(prose)]
     if records and records[0]:  # a title may come first, but so may a wrapped sentence
         is_titled = is_label(prose[: records[0] - 1]) and not any(prose[at].islower() for at in records)
@@ -99,6 +99,6 @@ def prose_blocks(start: int, prose: str, group: int, lead_in: str = "") -> list[
         records = []
     starts = sorted({0, *records, *(match.start() for match in _OWN_LINE.finditer(prose))})
     return [
-        Block("sentence", start + at, prose[at:end], group, lead_in)
+        Block("sentence", start + at, prose[at:end], group)
         for at, end in zip(starts, [*starts[1:], len(prose)], strict=True)
     ]
