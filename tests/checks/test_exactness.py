@@ -5,8 +5,8 @@ import pytest
 from kb.checks.checker import Checker
 from kb.checks.model import Claim, Evidence
 from kb.workspace.settings import CheckSettings
+from tests.support.cases import cases
 
-# A block starts with its passage, then "@" and a line of context. "ok:" passes; "RULE:" is stopped by it.
 CASES = """
 Run `cp src dst` to copy `src` to `dst` with `cp`.
 ok: To copy, run `cp src dst`.
@@ -234,16 +234,9 @@ def rules(claim, plugins=()):
     return {finding.rule for finding in Checker(CheckSettings(plugins=plugins)).check(claim).findings}
 
 
-def cases():
-    for block in CASES.strip().split("\n\n"):
-        source, *lines = block.splitlines()
-        for line in lines:
-            yield pytest.param(Evidence(*source.split(" @ ")), *line.split(": ", 1), id=line)
-
-
-@pytest.mark.parametrize(("evidence", "rule", "text"), list(cases()))
+@pytest.mark.parametrize(("evidence", "rule", "text"), cases(CASES))
 def test_statement(evidence, rule, text):
-    found = rules(Claim(text, (evidence,)))
+    found = rules(Claim(text, evidence))
     assert not found if rule == "ok" else rule in found
 
 

@@ -10,13 +10,17 @@ CHECKER = Checker(CheckSettings())
 
 
 def cases(table):
-    """A block starts with its passages. Then "ok:" is a faithful statement, and "RULE:" one that the rule stops."""
+    """A block starts with its passages, parted by "//"; one may end in "@" and a line of context.
+
+    Then "ok:" is a faithful statement, and "RULE:" one that the rule stops.
+    """
     params = []
     for block in table.strip().split("\n\n"):
         source, *lines = block.splitlines()
+        evidence = tuple(Evidence(*passage.split(" @ ")) for passage in source.split(" // "))
         for line in lines:
             rule, text = line.split(": ", 1)
-            params.append(pytest.param(tuple(map(Evidence, source.split(" // "))), rule, text, id=line))
+            params.append(pytest.param(evidence, rule, text, id=line))
     return params
 
 
