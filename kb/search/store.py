@@ -3,7 +3,8 @@
 import sqlite3
 import threading
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from operator import mul
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
@@ -131,11 +132,11 @@ class Store:
         if not chosen:
             return []
         query = f"SELECT rowid, -bm25({shelf}, 2, 1) FROM {shelf} WHERE {shelf} MATCH ?"
-        with self._lock:
+        with self._snapshot():
             return self._best(self._database.execute(query, (" OR ".join(chosen),)).fetchall(), limit)
 
     def similar(self, shelf: Shelf, vector: Sequence[float], limit: int) -> list[Found]:
-        with self._lock:
+        with self._snapshot():
             rows = self._database.execute("SELECT id, vector FROM entries WHERE shelf = ?", (shelf,))
             scores = [(number, sum(map(mul, vector, array("f", stored)))) for number, stored in rows]
             return self._best([each for each in scores if each[1] > 0], limit)
@@ -146,6 +147,13 @@ class Store:
         )
         with self._lock:
             return [Found(*row) for row in self._database.execute(query, (name,))]
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[None]:
+        """Row numbers hold only within one read: another process may write a file's entries anew."""
+        with self._lock, self._database:
+            self._database.execute("BEGIN")
+            yield
 
     def _best(self, scores: list[tuple[int, float]], limit: int) -> list[Found]:
         scores.sort(key=lambda each: -each[1])
