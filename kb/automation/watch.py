@@ -50,14 +50,21 @@ class Watcher:
         self._in_use: Path | None = None  # what held the last attempt back
         self._failures = self._paid_failures = 0
         self._said: object = None
+        self._is_stopping = False
+
+    def stop(self) -> None:
+        """Ends the watch after the look under way. It takes no lock, so it may be called anywhere."""
+        self._is_stopping = True
 
     def run(self) -> None:
-        """Ends only by KeyboardInterrupt, or when the workspace is gone."""
+        """Ends only by KeyboardInterrupt or `stop`, or when the workspace is gone."""
         try:
             self._changes.listen()
             self._notify(f"Watching {self._wiki.root}. Stop with Ctrl-C.")
             while True:
                 self._look()
+                if self._is_stopping:
+                    return
                 self._changes.wait(min(_SECONDS_BETWEEN_LOOKS, self._seconds_until_retry()))
         finally:
             self._changes.close()

@@ -26,6 +26,7 @@ def _seconds(flag: str, *, default: float, least: float, meaning: str) -> Callab
 def watch(poll: bool, settle: float, idle: float) -> None:
     """Compile when sources change, and rebuild when due."""
     import signal
+    import sys
     from contextlib import suppress
 
     from kb.automation.watch import Watcher
@@ -36,10 +37,14 @@ def watch(poll: bool, settle: float, idle: float) -> None:
             show_compiled(result, as_json=False)
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        Watcher(open_wiki(), report, hint, poll=poll, settle=settle, idle=idle).run()
-    except KeyboardInterrupt:
-        hint("Stopped.")
+    with suppress(KeyboardInterrupt):
+        watcher = Watcher(open_wiki(), report, hint, poll=poll, settle=settle, idle=idle)
+        # Python drops an interrupt that lands in a finalizer, such as the lock's, and only reports it here.
+        sys.unraisablehook = lambda dropped: (
+            watcher.stop() if dropped.exc_type is KeyboardInterrupt else sys.__unraisablehook__(dropped)
+        )
+        watcher.run()
+    hint("Stopped.")
 
 
 @click.command(

@@ -196,3 +196,18 @@ def test_a_failure_that_costs_money_is_tried_again_but_not_for_ever(standin, emp
     watcher._changes.close()
     assert 0 < calls[0] < calls[1] < calls[2] == calls[4]
     assert len(reports) == 1 and reports[0].failed
+
+
+def test_a_signal_that_lands_in_a_finalizer_still_stops_it(compiled):
+    script = (
+        "import signal, weakref, kb.automation.watch as watch, kb.cli\n"
+        "compile_wiki = watch.compile_wiki\n"
+        "def signalled(session):\n"
+        "    weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)\n"
+        "    return compile_wiki(session)\n"
+        "watch.compile_wiki = signalled\n"
+        "kb.cli.main()"
+    )
+    command = [sys.executable, "-c", script, "watch", "--settle", "0.1"]
+    ended = subprocess.run(command, cwd=compiled.root, capture_output=True, text=True, timeout=50, check=True)
+    assert "Stopped." in ended.stderr and "Traceback" not in ended.stderr
